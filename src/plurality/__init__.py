@@ -1,0 +1,1 @@
+"""Two studies of how structure shapes learning. For notebooks, start at `plurality.api`."""

@@ -1,0 +1,1 @@
+"""Social graphs, their centralities, and who plays whom."""

@@ -1,0 +1,1 @@
+"""NEAT: evolving the wiring of a recurrent network."""

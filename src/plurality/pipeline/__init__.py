@@ -1,0 +1,1 @@
+"""From a study to its results: keys, the store, jobs and Snakemake."""

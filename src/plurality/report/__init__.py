@@ -1,0 +1,1 @@
+"""Tables, verdicts, figures and the page, made from saved records alone."""

@@ -1,0 +1,13 @@
+"""What every settings class shares."""
+
+from pydantic import BaseModel, ConfigDict
+
+
+class InputError(ValueError):
+    """A fault in what the user supplied. The command line prints it without a traceback."""
+
+
+class Settings(BaseModel):
+    """Immutable, hashable, and closed to unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)

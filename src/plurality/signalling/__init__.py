@@ -1,0 +1,1 @@
+"""Neural agents that learn the signalling game."""
