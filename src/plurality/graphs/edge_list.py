@@ -1,0 +1,161 @@
+"""Edge lists, with or without a header."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from plurality.graphs.ties import TieCollector, Ties
+from plurality.settings import InputError
+from plurality.tabular import Row, Table, is_number, read_table
+
+_NODE = "(node|vertex|agent|person|user|actor|character|name|id)"
+_END_HEADINGS = (
+    re.compile(f"{_NODE}?(source|src|from|sender|ego){_NODE}*"),
+    re.compile(f"{_NODE}?(target|dst|dest|destination|to|receiver|alter){_NODE}*"),
+)
+_WEIGHT_HEADINGS = ("weight", "weights", "edgeweight", "w", "value", "strength", "count")
+_NETWORKX_WEIGHT = re.compile(r"""['"]weight['"]: *(?:np\.\w+\()?([^,)}]+)""")
+_ADD_HEADER = "Put the header `source,target` or `source,target,weight` directly above the first edge."
+
+
+@dataclass(frozen=True)
+class _Layout:
+    edges: list[Row]
+    first: int = 0
+    second: int = 1
+    weight: int | None = None
+
+
+def read_edge_list(path: Path) -> Ties:
+    table = read_table(path)
+    layout = _find_layout(table)
+    collector = TieCollector()
+    spellings: dict[str, tuple[str, int]] = {}
+    for row, weight in zip(layout.edges, _weights(table, layout), strict=True):
+        ends = row.cell(layout.first), row.cell(layout.second)
+        if not all(ends):
+            raise table.error(row, "an edge needs two nodes. For a node without edges, write its name twice.")
+        for name in ends:
+            earlier, line = spellings.setdefault(name.casefold(), (name, row.line))
+            if earlier != name:
+                raise table.error(
+                    row,
+                    f"{name!r} and {earlier!r} (line {line}) may be one node. Spell them alike, or rename one.",
+                )
+        try:
+            collector.add_edge(*ends, weight)
+        except InputError as error:
+            raise table.error(row, str(error)) from None
+    try:
+        return collector.ties()
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _find_layout(table: Table) -> _Layout:
+    if (header := table.find_header(lambda row: bool(_end_columns(row)))) and (ends := _end_columns(header)):
+        return _layout_under(table, header, *ends)
+    rows = _without_titles(table)
+    if _is_header(table, rows[0], rows[1:]):
+        start = 0 if rows[0].cells[0] else 1  # pandas and R leave the heading of their row index empty
+        return _layout_under(table, rows[0], start, start + 1)
+    for row in rows:
+        if len(row.cells) > 3:
+            raise table.error(
+                row, f"{len(row.cells)} cells, and no header to say what they are. {_ADD_HEADER}"
+            )
+    return _Layout(rows, weight=2)
+
+
+def _words(row: Row) -> list[str]:
+    return [re.sub(r"[\W_]", "", heading) for heading in row.headings]
+
+
+def _end_columns(row: Row) -> list[int]:
+    """The columns headed `source` and `target` or the like, if the row has both."""
+    words = _words(row)
+    found = [
+        sorted(
+            (column for column, word in enumerate(words) if end.fullmatch(word)), key=lambda c: len(words[c])
+        )
+        for end in _END_HEADINGS
+    ]
+    return [columns[0] for columns in found] if all(found) else []
+
+
+def _layout_under(table: Table, header: Row, first: int, second: int) -> _Layout:
+    edges = table.below(header)
+    table.check_columns(header, edges)
+    words = _words(header)
+    weight = next((words.index(word) for word in _WEIGHT_HEADINGS if word in words), None)
+    others = [column for column, word in enumerate(words) if word and column not in (first, second)]
+    if weight is None and len(others) == 1 and words[others[0]] != "id":
+        (column,) = others
+        if edges and all(is_number(row.cell(column)) for row in edges):
+            raise table.error(
+                header,
+                f"the numbers under {header.cells[column]!r} may be weights. "
+                "Call the column `weight` if they are, or remove it.",
+            )
+    return _Layout(edges, first, second, weight)
+
+
+def _without_titles(table: Table) -> list[Row]:
+    """Skips the lone cells at the top, unless one could be a node that lacks its partner."""
+    start = next((index for index, row in enumerate(table.rows) if sum(map(bool, row.cells)) > 1), 0)
+    titles, rows = table.rows[:start], table.rows[start:]
+    kinds = {_kind(name) for row in rows[1:] for name in row.cells[:2]}
+    for title in titles:
+        if _kind(title.cells[-1]) in kinds:
+            raise table.error(
+                title,
+                f"{title.cells[-1]!r} could be a title or a node. "
+                "Start a title with `# `. For a node without edges, write its name twice.",
+            )
+    return rows
+
+
+def _kind(name: str) -> str:
+    return "number" if is_number(name) else "words" if " " in name else "word"
+
+
+def _is_header(table: Table, top: Row, rest: list[Row]) -> bool:
+    """Decides for a first row whose words we do not know. Headings never come back as nodes."""
+    ends = top.cells[:2]
+    names = {name for row in rest for name in row.cells[:2]}
+    if not top.cells[0]:
+        return True
+    if names.intersection(ends) or len(ends) < 2 or is_number(top.cell(2)) or top.cell(2).startswith("{"):
+        return False
+    numbered = all(map(is_number, names))
+    if numbered and all(map(is_number, ends)):
+        return False
+    if rest and not any(map(is_number, ends)) and (numbered or (top.cell(2) and is_number(rest[0].cell(2)))):
+        return True
+    if all(re.fullmatch(f"{_NODE}[12ab]", word) for word in _words(top)[:2]) and not any(
+        re.match(_NODE, name.casefold()) for name in names
+    ):
+        return True
+    raise table.error(
+        top,
+        f"{ends[0]!r} and {ends[1]!r} appear nowhere else, so this could be a header or an edge. {_ADD_HEADER}",
+    )
+
+
+def _weights(table: Table, layout: _Layout) -> list[float]:
+    """Weights come on every edge or on none. Self-loops need none."""
+    if layout.weight is None:
+        return [1.0] * len(layout.edges)
+    weights = [_weight(table, row, layout.weight) for row in layout.edges]
+    if any(weight is not None for weight in weights):
+        for row, weight in zip(layout.edges, weights, strict=True):
+            if weight is None and row.cell(layout.second) not in ("", row.cell(layout.first)):
+                raise table.error(row, "this edge has no weight, but others do.")
+    return [1.0 if weight is None else weight for weight in weights]
+
+
+def _weight(table: Table, row: Row, column: int) -> float | None:
+    if row.cell(column).startswith("{"):  # networkx's write_edgelist
+        found = _NETWORKX_WEIGHT.search(row.cell(column))
+        return table.number(Row(row.line, (found[1],)), 0) if found else None
+    return table.number(row, column)

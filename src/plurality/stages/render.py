@@ -1,0 +1,49 @@
+"""The render stage: MuJoCo's pictures, or a user's folder."""
+
+import base64
+import io
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+from PIL import Image
+from safetensors.numpy import save
+
+from plurality.scenes.pictures import make_pictures
+from plurality.scenes.recipe import HELD_OUT_SAMPLES, TRAIN_SAMPLES, RenderRecipe
+from plurality.settings import InputError
+from plurality.stages.task import Failure, Result, Task
+
+
+def compute(tasks: Sequence[Task]) -> Iterator[Result | Failure]:
+    for task in tasks:
+        try:
+            yield _render(task)
+        except InputError as error:
+            yield Failure(task, str(error))
+
+
+def _render(task: Task) -> Result:
+    start = time.process_time()
+    recipe = RenderRecipe.model_validate(task.settings)
+    pictures = make_pictures(recipe, task.files, task.report_progress)
+    arrays = pictures.arrays()
+    data = {
+        "source": "folder" if "folder" in task.files else "mujoco",
+        "size": recipe.size,
+        "train": len(arrays["train"]),
+        "held_out": len(arrays["held_out"]),
+        "factors": pictures.factors,
+        "samples": _strip(arrays["train"][:TRAIN_SAMPLES]),
+        "held_out_samples": _strip(arrays["held_out"][:HELD_OUT_SAMPLES]),
+    }
+    artifact = save(arrays, metadata={"format": "1"})
+    return Result(task, data, time.process_time() - start, artifact)
+
+
+def _strip(pixels: NDArray[Any]) -> str:
+    """The pictures one below the other, as a base64 PNG."""
+    png = io.BytesIO()
+    Image.fromarray(pixels.reshape(-1, *pixels.shape[2:])).save(png, "PNG")
+    return base64.b64encode(png.getvalue()).decode()
