@@ -1,0 +1,168 @@
+"""An agent: one picture encoder under a sender head and a receiver head (section 5.1 of the paper).
+
+Every tensor has a leading axis of independent agents, so that one product serves a whole stack.
+Shapes are written with A agents, N pictures or games, L symbols a message and V symbols to choose from.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from plurality.signalling.settings import GameSettings
+from plurality.signalling.weights import CHANNELS, HIDDEN, Tensors
+
+END = 0
+NORM_EPSILON = 1e-5
+NORM_MOMENTUM = 0.1
+
+
+def arrange(game: GameSettings, pictures: Tensor) -> Tensor:
+    """Pictures (N, size, size, 3) in the order that the encoder reads them.
+
+    The compact encoder's windows never overlap. In Z-order each window is a run of neighbouring
+    values at every layer, which turns its convolutions into plain products.
+    """
+    if game.encoder == "authors":
+        return pictures
+    quadrants = pictures.reshape(-1, 2, 2, 2, 4, 2, 2, 2, 4, 3)
+    return quadrants.permute(0, 1, 5, 2, 6, 3, 7, 4, 8, 9).reshape(pictures.shape)
+
+
+def sample(log_probabilities: Tensor, uniform: Tensor) -> Tensor:
+    """Draws from the last axis by inverting its cumulative distribution at `uniform`.
+
+    >>> sample(torch.tensor([0.2, 0.5, 0.3]).log(), torch.tensor([0.1, 0.6, 0.8]))
+    tensor([0, 1, 2])
+    """
+    return (log_probabilities.exp().cumsum(-1)[..., :-1] <= uniform[..., None]).sum(-1)
+
+
+def one_hot(indices: Tensor, count: int) -> Tensor:
+    return indices[..., None] == torch.arange(count, device=indices.device)
+
+
+class Message(NamedTuple):
+    symbols: Tensor
+    """(A, N, L), padded with END."""
+    log_probability: Tensor
+    """(A, N), of the symbols up to and including the first END."""
+    entropy: Tensor
+    """(A, N), the mean over those symbols."""
+
+
+@dataclass
+class Agent:
+    """A stack of agents in one role."""
+
+    game: GameSettings
+    encoder: Tensors
+    head: Tensors
+    statistics: Tensors
+    """Batch norm's running statistics. Training replaces the entries; nothing is changed in place."""
+    training: bool = False
+    precision: torch.dtype = torch.float32
+    """Of the products. All else is computed in the precision of the weights."""
+
+    def encode(self, pictures: Tensor) -> Tensor:
+        """Arranged uint8 pictures (A, N, size, size, 3) to vectors (A, N, HIDDEN)."""
+        agents, count = pictures.shape[:2]
+        x = ((pictures.float() - 128) / 64).to(self.precision)  # exact even in bfloat16
+        for layer, channels in enumerate(CHANNELS[1:]):
+            name = f"conv{layer}"
+            x = self._convolve(x, self.encoder[name])
+            rows = x.reshape(agents, -1, channels).to(self.encoder[name].dtype)
+            rows = self._normalise(name, rows, self.encoder[f"{name}_scale"], self.encoder[f"{name}_shift"])
+            x = rows.relu().to(self.precision).view(x.shape)
+        return (
+            self._product(x.reshape(agents, count, -1), self.encoder["linear"]) + self.encoder["linear_bias"]
+        )
+
+    def speak(self, vectors: Tensor, uniform: Tensor | None = None) -> Message:
+        """Describes each vector (A, N, HIDDEN): sampled at `uniform` (A, N, L), or greedily without it."""
+        if self.game.initialisation == "tuned":
+            hidden = cell = self._normalise("vector", vectors)
+        else:
+            hidden, cell = vectors, torch.zeros_like(vectors)
+        gate_weights = self._gate_weights()
+        symbol = torch.full(
+            vectors.shape[:2], self.game.vocabulary, device=vectors.device
+        )  # the start symbol
+        log_probability = entropy = length = torch.zeros_like(vectors[..., 0])
+        symbols = []
+        for position in range(self.game.message_length):
+            speaking = symbol != END
+            hidden, cell = self._lstm(gate_weights, symbol, hidden, cell)
+            policy = (self._product(hidden, self.head["output"]) + self.head["output_bias"]).log_softmax(-1)
+            symbol = policy.argmax(-1) if uniform is None else sample(policy.detach(), uniform[..., position])
+            symbol = symbol.where(speaking, END)
+            symbols.append(symbol)
+            chosen = (policy * one_hot(symbol, self.game.vocabulary)).sum(-1)
+            log_probability = log_probability + speaking * chosen
+            entropy = entropy - speaking * (policy.exp() * policy).sum(-1)
+            length = length + speaking
+        return Message(torch.stack(symbols, -1), log_probability, entropy / length)
+
+    def listen(self, symbols: Tensor) -> Tensor:
+        """Messages (A, N, L) to the hidden state (A, N, HIDDEN) at their first END or last symbol."""
+        gate_weights = self._gate_weights()
+        heard = hidden = cell = gate_weights.new_zeros(
+            *symbols.shape[:2], HIDDEN, dtype=self.head["input"].dtype
+        )
+        listening = torch.ones_like(symbols[..., 0], dtype=torch.bool)
+        for symbol in symbols.unbind(-1):
+            hidden, cell = self._lstm(gate_weights, symbol, hidden, cell)
+            heard = hidden.where(listening[..., None], heard)
+            listening = listening & (symbol != END)
+        return heard
+
+    def _product(self, x: Tensor, weights: Tensor) -> Tensor:
+        return torch.bmm(x.to(self.precision), weights.to(self.precision)).to(weights.dtype)
+
+    def _convolve(self, x: Tensor, weights: Tensor) -> Tensor:
+        weights = weights.to(self.precision)
+        if self.game.encoder == "compact":
+            return torch.bmm(x.reshape(len(x), -1, weights.shape[1]), weights)
+        kernels = weights.unflatten(1, (3, 3, -1)).permute(0, 4, 3, 1, 2)  # (A, out, in, 3, 3)
+        maps = [
+            F.conv2d(own.permute(0, 3, 1, 2), kernel, stride=2)
+            for own, kernel in zip(x, kernels, strict=True)
+        ]
+        return torch.stack([own.permute(0, 2, 3, 1) for own in maps])
+
+    def _normalise(
+        self, name: str, x: Tensor, scale: Tensor | float = 1, shift: Tensor | float = 0
+    ) -> Tensor:
+        """Batch norm of (A, rows, channels).
+
+        Written as one multiply-add on two plain sums, it takes two passes over `x`, and so does its gradient.
+        """
+        mean, variance = self.statistics[f"{name}_mean"], self.statistics[f"{name}_variance"]
+        if self.training:
+            saved_mean, saved_variance, rows = mean, variance, x.shape[1]
+            mean = x.mean(1, keepdim=True)
+            variance = ((x * x).mean(1, keepdim=True) - mean * mean).relu()
+            unbiased = variance.detach() * (rows / (rows - 1))
+            self.statistics[f"{name}_mean"] = saved_mean + NORM_MOMENTUM * (mean.detach() - saved_mean)
+            self.statistics[f"{name}_variance"] = saved_variance + NORM_MOMENTUM * (unbiased - saved_variance)
+        gain = scale * (variance + NORM_EPSILON).rsqrt()
+        return x * gain + (shift - mean * gain)
+
+    def _gate_weights(self) -> Tensor:
+        """One matrix from [hidden state, one-hot symbol] to the gates, with the embedding folded in."""
+        head = self.head
+        by_symbol = (
+            self._product(head["embedding"], head["input"]) + head["input_bias"] + head["recurrent_bias"]
+        )
+        return torch.cat([head["recurrent"].to(self.precision), by_symbol.to(self.precision)], 1)
+
+    def _lstm(
+        self, gate_weights: Tensor, symbol: Tensor, hidden: Tensor, cell: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        symbols = one_hot(symbol, gate_weights.shape[1] - HIDDEN)
+        inputs = torch.cat([hidden.to(self.precision), symbols.to(self.precision)], -1)
+        admit, keep, candidate, emit = torch.bmm(inputs, gate_weights).to(cell.dtype).chunk(4, -1)
+        cell = keep.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
+        return emit.sigmoid() * cell.tanh(), cell
