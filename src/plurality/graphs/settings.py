@@ -16,10 +16,10 @@ from pydantic import (
     model_validator,
 )
 
+from plurality.graphs.files import read_graph
 from plurality.graphs.recipe import MAX_AGENTS, MAX_EDGES, MAX_PAIRINGS, GraphRecipe, Sampling, Structure
 from plurality.graphs.recipe import Centrality as Centrality
 from plurality.graphs.sizing import FAMILIES, Request, size_family
-from plurality.graphs.files import read_graph
 from plurality.settings import InputError, Settings
 
 FILE = "file"
@@ -140,8 +140,12 @@ def graph_recipe(
     if topology is None:
         structure = Structure(family="random-pairing", agents=settings.agents)
         return GraphRecipe(structure=structure, pairings=count_pairings(settings, settings.agents), seed=seed)
-    structure = structure_of(topology, settings)
-    centrality = centrality or "uniform"
+    return recipe_on(structure_of(topology, settings), centrality or "uniform", settings, seed, rewired)
+
+
+def recipe_on(
+    structure: Structure, centrality: Centrality, settings: GraphSettings, seed: int, rewired: bool = False
+) -> GraphRecipe:
     uses_softmax = settings.sampling == "softmax" and centrality != "uniform"
     return GraphRecipe(
         structure=structure,
