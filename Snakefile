@@ -1,0 +1,2 @@
+# snakemake --cores 2 [--config study=NAME_OR_FILE]
+include: "workflow/Snakefile"

@@ -1,0 +1,160 @@
+"""Turning a study into the cells that it needs."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from plurality.graphs.settings import count_pairings, graph_recipe
+from plurality.neat.experiments import ParityStudy
+from plurality.pipeline.cell import Cell, content_digest, stage_fingerprint
+from plurality.pipeline.files import Json, digest
+from plurality.saved import UNTRAINED
+from plurality.scenes.settings import PictureSettings
+from plurality.settings import InputError, Settings
+from plurality.signalling.settings import (
+    PICTURE_SIZES,
+    EvaluationRecipe,
+    GameSettings,
+    PopulationRecipe,
+    TrainingRecipe,
+)
+from plurality.study.arms import Arm, count_grid_arms, list_arms, value_of, varied_settings
+from plurality.study.load import Study
+from plurality.study.model import SignallingStudy
+
+MOST_CELLS = 50_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    source: str
+    cells: dict[str, Cell]
+    """By id, each after its inputs."""
+    manifest: Json
+    """What the report needs beside the records: the settings, and which cells make up each arm."""
+
+
+def make_plan(study: Study) -> Plan:
+    planner = _Planner()
+    signalling, parity = study.settings.signalling, study.settings.parity
+    manifest = {
+        "study": study.name,
+        "settings": _portable(study.settings.model_dump()),
+        "populations": list(planner.populations(signalling)) if signalling else [],
+        "runs": list(planner.runs(parity)) if parity else [],
+    }
+    return Plan(study.source, planner.cells, manifest)
+
+
+def manifest_cells(manifest: Json) -> Iterator[str]:
+    for population in manifest["populations"]:
+        yield from population["cells"].values()
+    yield from (run["cell"] for run in manifest["runs"])
+
+
+class _Planner:
+    def __init__(self) -> None:
+        self.cells: dict[str, Cell] = {}
+        # Cached for one plan only: the files may have changed by the next.
+        self.fingerprint = cache(stage_fingerprint)
+        self.content_digest = cache(content_digest)
+        self.count_pictures = cache(PictureSettings.check)
+
+    def populations(self, study: SignallingStudy) -> Iterator[Json]:
+        _refuse_beyond_limit(count_grid_arms(study) * study.seeds * 3)
+        arms = list_arms(study)
+        varied = varied_settings(study, arms)
+        for arm in arms:
+            written = _portable(arm.design.model_dump())
+            labels = {
+                "topology": arm.name,
+                "family": arm.topology and arm.topology.family,
+                "centrality": arm.centrality,
+                "control": arm.rewired or arm.topology is None,
+                "variant": {name: value_of(written, name) for name in varied},
+                "extra": arm.extra,
+                "settings": written | {"pairings": count_pairings(arm.design, arm.design.agents)},
+            }
+            for seed in range(study.seeds):
+                yield labels | {"seed": seed, "cells": self._population_cells(arm, seed)}
+
+    def _population_cells(self, arm: Arm, seed: int) -> dict[str, str]:
+        design = arm.design
+        game = GameSettings(**design.model_dump(include=set(GameSettings.model_fields)))
+        population: Json = {"game": game, "agents": design.agents, "seed": seed}
+        game_kind = f"game/{game.encoder}/{game.distractors}/{game.precision}"
+
+        size = PICTURE_SIZES[game.encoder]
+        needed = game.batch_size if game.distractors == "shared" else game.candidates
+        train, held_out = self.count_pictures(design.pictures, needed)
+        recipe, files = design.pictures.recipe(size), design.pictures.files()
+        cells = {
+            "render": self._add("render", f"{size}px", recipe, (train + held_out) * size**2, files=files)
+        }
+        measured = dict(cells)
+        name = f"{UNTRAINED}-seed{seed}"
+
+        if arm.name != UNTRAINED:
+            graph = graph_recipe(arm.topology, arm.centrality, design, seed, arm.rewired)
+            name, files = f"{graph.label}-seed{seed}", arm.topology.files() if arm.topology else {}
+            cells["graph"] = self._add("graph", name, graph, design.agents, files=files)
+            training = TrainingRecipe(**population, games_per_pairing=design.games_per_pairing)
+            games = graph.pairings * design.games_per_pairing
+            measured["train"] = self._add("train", name, training, games, game_kind, inputs=cells)
+
+        evaluation = EvaluationRecipe(**population, evaluation=design.evaluation)
+        games = design.evaluation.pairs * design.evaluation.games
+        descriptions = design.agents * held_out
+        return (
+            cells
+            | measured
+            | {
+                "evaluate": self._add("evaluate", name, evaluation, games, game_kind, inputs=measured),
+                "language": self._add(
+                    "language", name, PopulationRecipe(**population), descriptions, inputs=measured
+                ),
+            }
+        )
+
+    def runs(self, study: ParityStudy) -> Iterator[Json]:
+        _refuse_beyond_limit(study.runs * len(study.add_connection) * len(study.add_node))
+        for planned in study.planned_runs():
+            neat = planned.recipe.neat
+            name = f"seed{planned.recipe.seed}"
+            cell = self._add("evolve", name, planned.recipe, neat.population, f"evolve/{planned.experiment}")
+            labels = {"experiment": planned.experiment, "condition": planned.condition, "run": planned.run}
+            yield labels | {"cell": cell}
+
+    def _add(
+        self,
+        stage: str,
+        name: str,
+        recipe: Settings,
+        work: float,
+        kind: str | None = None,
+        inputs: Mapping[str, str] | None = None,
+        files: Mapping[str, Path] | None = None,
+    ) -> str:
+        settings, code, inputs = recipe.model_dump(mode="json"), self.fingerprint(stage), dict(inputs or {})
+        paths = {role: str(path) for role, path in (files or {}).items()}
+        contents = {role: self.content_digest(path) for role, path in (files or {}).items()}
+        key = digest([stage, settings, code, inputs, contents])[:16]
+        cell = Cell(stage, name, key, settings, code, inputs, paths, contents, work, kind or stage)
+        self.cells.setdefault(cell.id, cell)
+        _refuse_beyond_limit(len(self.cells))
+        return cell.id
+
+
+def _refuse_beyond_limit(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"This study has more than the limit of {MOST_CELLS:,} cells. Split it into several."
+        )
+
+
+def _portable(settings: Json) -> Any:
+    """As JSON, with users' files by name alone: a manifest travels, and says nothing of this machine."""
+    return json.loads(json.dumps(settings, default=lambda path: path.name))

@@ -1,0 +1,1 @@
+"""A study: its file, its settings, and the arms that they describe."""

@@ -1,0 +1,82 @@
+"""The arms of a signalling study: its grid, its controls and its extra arms."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+from typing import Any
+
+from plurality.graphs.settings import Centrality, Topology, structure_of
+from plurality.study.model import REWIRED, Design, SignallingStudy
+from plurality.study.nested import Json, merge, nest
+from plurality.study.validation import validate
+
+
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    """The topology's, or the control's."""
+    design: Design
+    """With the population's real size."""
+    topology: Topology | None = None
+    centrality: Centrality | None = None
+    rewired: bool = False
+    extra: str | None = None
+
+
+def count_grid_arms(study: SignallingStudy) -> int:
+    """A lower bound, found without building them."""
+    per_design = max(1, len(study.topologies) * len(study.centralities))
+    return per_design * math.prod(map(len, study.sweep.values()))
+
+
+def list_arms(study: SignallingStudy) -> list[Arm]:
+    arms: list[Arm] = []
+    for values in product(*study.sweep.values()):
+        design = _changed(study, dict(zip(study.sweep, values, strict=True)), "signalling.sweep")
+        # A sweep of `agents` gives a file's graph the same arm for every value.
+        arms += [arm for arm in _grid(study, design) if "agents" not in study.sweep or arm not in arms]
+    first_values = {name: values[0] for name, values in study.sweep.items()}
+    for extra in study.extra_arms:
+        design = _changed(study, first_values | extra.changes, f"the extra arm {extra.name}")
+        name = extra.topology.name if extra.topology else str(extra.control)
+        arms.append(
+            Arm(name, _sized(design, extra.topology), extra.topology, extra.centrality, extra=extra.name)
+        )
+    return arms
+
+
+def varied_settings(study: SignallingStudy, arms: list[Arm]) -> list[str]:
+    """The dotted names of the settings that tell arms apart."""
+    names = [*study.sweep, *(name for extra in study.extra_arms for name in extra.changes)]
+    if len({arm.design.agents for arm in arms}) > 1:
+        names.append("agents")
+    return list(dict.fromkeys(names))
+
+
+def value_of(settings: Json, dotted: str) -> Any:
+    return reduce(
+        lambda inner, name: inner.get(name) if isinstance(inner, dict) else None, dotted.split("."), settings
+    )
+
+
+def _grid(study: SignallingStudy, design: Design) -> Iterator[Arm]:
+    sized = {topology: _sized(design, topology) for topology in study.topologies}
+    for topology, centrality in product(study.topologies, study.centralities):
+        yield Arm(topology.name, sized[topology], topology, centrality)
+    for control in study.controls:
+        if control == REWIRED:
+            for topology, centrality in product(study.topologies, study.centralities):
+                yield Arm(f"{topology.name}-{REWIRED}", sized[topology], topology, centrality, rewired=True)
+        else:
+            yield from (Arm(control, each_size) for each_size in dict.fromkeys(sized.values() or [design]))
+
+
+def _changed(study: SignallingStudy, changes: Json, origin: str) -> Design:
+    base = study.model_dump(include=set(Design.model_fields))
+    return validate(Design, merge(base, nest(changes)), {"": origin})
+
+
+def _sized(design: Design, topology: Topology | None) -> Design:
+    return design.model_copy(update={"agents": structure_of(topology, design).agents}) if topology else design
