@@ -50,4 +50,5 @@ class GraphRecipe(Settings):
     @property
     def label(self) -> str:
         """Safe in a file name: it holds no word of the user's."""
-        return "-".join(filter(None, (self.structure.family, self.centrality, self.rewired and "rewired")))
+        words = self.structure.family, self.centrality, "rewired" if self.rewired else None
+        return "-".join(filter(None, words))

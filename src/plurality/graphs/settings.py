@@ -1,7 +1,8 @@
 """Graphs as a study asks for them, and the recipes that follow."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -160,9 +161,9 @@ def recipe_on(
 def structure_of(topology: Topology, settings: GraphSettings) -> Structure:
     if topology.file:
         return Structure(family=FILE, agents=len(read_graph(topology.file).names))
-    study = {"agents": settings.agents, "edges": settings.edges, "exact": settings.edge_count == "exact"}
+    request = Request(topology.family, settings.agents, settings.edges, settings.edge_count == "exact")
     try:
-        return size_family(Request(family=topology.family, **study | topology.parameters))
+        return size_family(replace(request, **topology.parameters))
     except InputError as error:
         raise InputError(f"The graph {topology.name!r} is impossible: {error}.") from None
 
@@ -176,7 +177,7 @@ def count_pairings(settings: GraphSettings, agents: int) -> int:
     return max(1, round(pairings))
 
 
-def _refuse_unknown(kind: str, words: Iterable[object], known: Iterable[str]) -> None:
+def _refuse_unknown(kind: str, words: Iterable[object], known: Collection[str]) -> None:
     for word in words:
         if word not in known:
             nearest = get_close_matches(str(word).lower(), list(known), n=1)

@@ -67,7 +67,7 @@ def _load(recipe: RenderRecipe, folder: Path, table: Path | None, progress: Prog
     order = np.random.default_rng(recipe.seed).permutation(len(files))
     pixels = np.empty((len(files), recipe.size, recipe.size, 3), np.uint8)
     for index, number in enumerate(order):
-        pixels[index] = load_picture(files[number], recipe.size)
+        pixels[index] = np.asarray(load_picture(files[number], recipe.size))
         progress(index / len(files))
     return Pictures(
         pixels,

@@ -97,7 +97,7 @@ class Renderer:
         samples[near[hit]] = self.colours[scene.colour] * _brightness(normals[hit])
         blocks = samples.reshape(self.size, SUPERSAMPLING, self.size, SUPERSAMPLING, 3)
         total = sum(blocks[:, row, :, column] for row, column in np.ndindex(SUPERSAMPLING, SUPERSAMPLING))
-        return np.rint(total / SUPERSAMPLING**2).astype(np.uint8)
+        return np.asarray(np.rint(total / SUPERSAMPLING**2), np.uint8)
 
 
 class _World:
@@ -160,4 +160,5 @@ def _camera_rays(side: int) -> Vectors:
 
 
 def _brightness(normals: Vectors) -> Vectors:
-    return AMBIENT + (1 - AMBIENT) * np.clip(normals @ LIGHT, 0, 1)[:, None]
+    lit: Vectors = np.clip(normals @ LIGHT, 0, 1)
+    return AMBIENT + (1 - AMBIENT) * lit[:, None]
