@@ -7,16 +7,28 @@ Shapes are written with A agents, N pictures or games, L symbols a message and V
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.typing import NDArray
 from torch import Tensor
 
-from plurality.signalling.settings import GameSettings
+from plurality.settings import InputError
+from plurality.signalling.settings import PICTURE_SIZES, GameSettings
 from plurality.signalling.weights import CHANNELS, HIDDEN, Tensors
 
 END = 0
 NORM_EPSILON = 1e-5
 NORM_MOMENTUM = 0.1
+
+
+def check_pictures(game: GameSettings, pictures: NDArray[np.uint8]) -> None:
+    size = PICTURE_SIZES[game.encoder]
+    if pictures.dtype != np.uint8 or pictures.shape[1:] != (size, size, 3):
+        raise InputError(
+            f"The {game.encoder} encoder reads uint8 pictures of shape (N, {size}, {size}, 3), "
+            f"not {pictures.dtype} of shape {pictures.shape}"
+        )
 
 
 def arrange(game: GameSettings, pictures: Tensor) -> Tensor:

@@ -12,9 +12,9 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from plurality.settings import InputError
-from plurality.signalling.agent import Agent, arrange
+from plurality.signalling.agent import Agent, arrange, check_pictures
 from plurality.signalling.draws import Stream, generator
-from plurality.signalling.settings import PICTURE_SIZES, GameSettings
+from plurality.signalling.settings import GameSettings
 from plurality.signalling.weights import PARTS, Part, Tensors, initial, layout, pack, unpack
 
 FORMAT = "1"
@@ -77,12 +77,7 @@ class Population:
 
     def encode(self, agent: int, pictures: NDArray[np.uint8]) -> NDArray[np.float32]:
         """Pictures (N, size, size, 3) to the agent's vectors (N, 64)."""
-        size = PICTURE_SIZES[self.game.encoder]
-        if pictures.dtype != np.uint8 or pictures.shape[1:] != (size, size, 3):
-            raise InputError(
-                f"The {self.game.encoder} encoder reads uint8 pictures of shape (N, {size}, {size}, 3), "
-                f"not {pictures.dtype} of shape {pictures.shape}"
-            )
+        check_pictures(self.game, pictures)
         viewer = self._agent(agent, "sender")
         chunks = arrange(self.game, torch.from_numpy(pictures.copy())).split(PICTURES_AT_ONCE)
         return torch.cat([viewer.encode(chunk[None])[0] for chunk in chunks]).numpy()

@@ -1,8 +1,8 @@
 """Settings of the signalling game."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from plurality.settings import Settings
 
@@ -32,6 +32,12 @@ class GameSettings(Settings):
     """Adam's step size."""
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     """Of matrix products. `auto` is bfloat16 where the hardware has it."""
+
+    @model_validator(mode="after")
+    def _batch_holds_the_candidates(self) -> Self:
+        if self.distractors == "shared" and self.batch_size < self.candidates:
+            raise ValueError("with shared distractors, batch_size must be at least candidates")
+        return self
 
 
 class EvaluationSettings(Settings):

@@ -1,0 +1,121 @@
+"""One batch of the signalling game for a stack of pairs: play, loss, gradient and Adam.
+
+Shapes are written with A pairs in the stack, B games in the batch and C candidates in a game.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from plurality.signalling.agent import Agent, one_hot, sample
+from plurality.signalling.settings import GameSettings
+from plurality.signalling.weights import HIDDEN, Part, pack, unpack
+
+EXPLORING_MESSAGES = 1_000_000
+ADAM_BETAS = (0.9, 0.999)
+ADAM_EPSILON = 1e-8
+
+
+class Learner(NamedTuple):
+    """One part's flat weights (A, size), with Adam's two running averages of its gradient."""
+
+    weights: Tensor
+    mean: Tensor
+    square: Tensor
+
+
+class Player(NamedTuple):
+    """What one role changes of its agents. The idle head is not here, so it cannot move."""
+
+    encoder: Learner
+    head: Learner
+    statistics: Tensor
+
+
+class Batch(NamedTuple):
+    pictures: Tensor
+    """(A, pictures, size, size, 3), arranged: B targets, then B more for each independent distractor."""
+    uniform: Tensor
+    """(A, B, message length + 1): decides each symbol, then the receiver's choice."""
+    encoder_rates: Tensor
+    head_rates: Tensor
+    """From `adam_rates`. A head has taken fewer steps than its encoder."""
+
+
+def play(sender: Agent, receiver: Agent, pictures: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
+    """Each game's reward and loss, both (A, B)."""
+    game, games = sender.game, sender.game.batch_size
+    message = sender.speak(sender.encode(pictures[:, :games]), uniform[..., :-1])
+    heard = receiver.listen(message.symbols)
+
+    # The target is always candidate 0. The receiver samples from scores, so it cannot favour a place.
+    seen = receiver.encode(pictures)
+    if game.distractors == "shared":
+        candidates = torch.stack([seen.roll(-offset, 1) for offset in range(game.candidates)], 1)
+    else:
+        candidates = seen.view(-1, game.candidates, games, HIDDEN)
+    policy = (candidates * heard[:, None]).sum(-1).mT.log_softmax(-1)  # (A, B, C)
+    choice = sample(policy.detach(), uniform[..., -1])
+    reward = (choice == 0).to(policy.dtype)
+
+    advantage = reward - reward.mean(1, keepdim=True)
+    exploring = sender.statistics["messages_sent"][:, 0] < EXPLORING_MESSAGES
+    alpha = torch.where(exploring, 0.1 - 0.1 * advantage.abs(), 0.01)
+    sender.statistics["messages_sent"] = sender.statistics["messages_sent"] + games
+
+    if game.recipe == "reinforce":
+        choice_log_probability = (policy * one_hot(choice, game.candidates)).sum(-1)
+        # Equation 3 of the paper, as a loss to minimise.
+        return reward, -advantage * (
+            message.log_probability + choice_log_probability
+        ) - alpha * message.entropy
+
+    # Contrastive: the receiver picks the target out of all B targets, and how well it does rewards the sender.
+    understood = torch.bmm(heard, seen[:, :games].mT).log_softmax(-1).diagonal(dim1=1, dim2=2)
+    spread, centre = torch.std_mean(understood.detach(), 1, keepdim=True)
+    advantage = (understood.detach() - centre) / (spread + 1e-6)
+    return reward, -advantage * message.log_probability - understood - alpha * message.entropy
+
+
+def step(
+    game: GameSettings, precision: torch.dtype, sender: Player, receiver: Player, batch: Batch
+) -> Tensor:
+    """Plays one batch and updates both players in place. Returns each pair's wins and loss, (A, 2)."""
+    learners = (sender.encoder, sender.head, receiver.encoder, receiver.head)
+    leaves = [learner.weights.detach().requires_grad_() for learner in learners]
+
+    def agent(role: Part, encoder: Tensor, head: Tensor, statistics: Tensor) -> Agent:
+        parts = (
+            unpack(game, "encoder", encoder),
+            unpack(game, role, head),
+            unpack(game, "statistics", statistics),
+        )
+        return Agent(game, *parts, training=True, precision=precision)
+
+    with torch.enable_grad():
+        speaker = agent("sender", leaves[0], leaves[1], sender.statistics)
+        listener = agent("receiver", leaves[2], leaves[3], receiver.statistics)
+        rewards, losses = play(speaker, listener, batch.pictures, batch.uniform)
+        loss = losses.mean(1)
+        gradients = torch.autograd.grad(loss.sum(), leaves)  # pairs share no weights, so each gets its own
+
+    for learner, gradient, rates in zip(
+        learners, gradients, [batch.encoder_rates, batch.head_rates] * 2, strict=True
+    ):
+        adam(learner, gradient, rates)
+    sender.statistics.copy_(pack(game, "statistics", speaker.statistics))
+    receiver.statistics.copy_(pack(game, "statistics", listener.statistics))
+    return torch.stack([rewards.sum(1), loss.detach()], 1)
+
+
+def adam_rates(learning_rate: float, steps: int) -> tuple[float, float]:
+    """Adam's bias corrections at a step, counted from 1: factors for the mean and for the root mean square."""
+    return learning_rate / (1 - ADAM_BETAS[0] ** steps), (1 - ADAM_BETAS[1] ** steps) ** -0.5
+
+
+def adam(learner: Learner, gradient: Tensor, rates: Tensor) -> None:
+    weights, mean, square = learner
+    mean.copy_(ADAM_BETAS[0] * mean + (1 - ADAM_BETAS[0]) * gradient)
+    square.copy_(ADAM_BETAS[1] * square + (1 - ADAM_BETAS[1]) * gradient * gradient)
+    weights.sub_(rates[0] * mean / (rates[1] * square.sqrt() + ADAM_EPSILON))

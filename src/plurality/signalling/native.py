@@ -1,0 +1,84 @@
+"""Compiles `game.step` whole: play, gradient and Adam as one graph.
+
+On the CPU the graph becomes a shared library that is kept on disk, so a later job neither traces nor
+imports the compiler. PyTorch has no public names for these calls yet, which is why its version is pinned.
+"""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from filelock import FileLock
+from torch import Tensor
+from torch.utils._pytree import tree_flatten, tree_leaves, tree_unflatten
+
+from plurality.signalling import agent, game, weights
+from plurality.signalling.game import Batch, Player
+from plurality.signalling.settings import GameSettings
+
+Step = Callable[[Player, Player, Batch], Tensor]
+Arguments = tuple[Player, Player, Batch]
+
+OPTIONS = {
+    "cpp.threads": 1,
+    "aot_inductor.precompile_headers": False,
+    "aot_inductor.enable_line_tables": False,
+}
+
+# Read on import, so that a library is named after the code that is running even if the files change later.
+_SOURCE = b"".join(
+    Path(str(file)).read_bytes() for file in (agent.__file__, game.__file__, weights.__file__, __file__)
+)
+
+
+def compile_step(settings: GameSettings, precision: torch.dtype, example: Arguments) -> Step:
+    """The step for arguments shaped like `example`."""
+    if example[0].statistics.is_cuda:
+        graph = torch.compile(_trace(settings, precision, example), fullgraph=True, dynamic=False)
+        return lambda *arguments: graph(*tree_leaves(arguments))[0]
+    library = library_path(settings, precision, example)
+    if not library.exists():
+        library.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(library.with_suffix(".lock")):  # a second job waits for the first one's work
+            if not library.exists():
+                _build(_trace(settings, precision, example), tree_leaves(example), library)
+    runner = torch._C._aoti.AOTIModelContainerRunnerCpu(str(library), 1)
+    return lambda *arguments: runner.run(tree_leaves(arguments))[0]
+
+
+def library_path(settings: GameSettings, precision: torch.dtype, example: Arguments) -> Path:
+    """Named after everything that decides the library's machine code."""
+    recipe = (
+        settings.model_dump(exclude={"learning_rate", "precision"}),  # these reach the step as arguments
+        precision,
+        [(tensor.shape, tensor.dtype) for tensor in tree_leaves(example)],
+        torch.__version__,
+        sorted(torch.cpu.get_capabilities().items()),
+    )
+    key = hashlib.sha256(_SOURCE + repr(recipe).encode()).hexdigest()[:32]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "plurality" / "signalling" / f"{key}.so"
+
+
+def _trace(settings: GameSettings, precision: torch.dtype, example: Arguments) -> torch.fx.GraphModule:
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    tensors, structure = tree_flatten(example)
+
+    def flat_step(*tensors: Tensor) -> tuple[Tensor]:
+        return (game.step(settings, precision, *tree_unflatten(tensors, structure)),)
+
+    return make_fx(flat_step, tracing_mode="fake")(*tensors)
+
+
+def _build(graph: torch.fx.GraphModule, tensors: list[Tensor], library: Path) -> None:
+    from torch._inductor import aot_compile
+
+    # Built aside and renamed, so a killed job leaves either no library or a whole one.
+    with tempfile.TemporaryDirectory(dir=library.parent) as scratch, torch.no_grad():
+        built = Path(scratch) / library.name
+        aot_compile(graph, tuple(tensors), options={**OPTIONS, "aot_inductor.output_path": str(built)})
+        built.replace(library)
