@@ -19,6 +19,7 @@ MAX_TITLE_ROWS = 20
 
 _SPACES = " "
 _SAMPLED_LINES = 200
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u200b\u200e\u200f\ufeff]")
 _COMMENT = re.compile(r"\s*[#%]([\s#%]|$)")
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
 # Braces hold the attributes that networkx writes after an edge.
@@ -28,7 +29,8 @@ _DECIMAL_COMMA = re.compile(r"([;|\t]\s*|^\s*\S+\s+\S+\s+)[-+]?[\d.]+,\d+")
 _ONE_MARK_THEN_THREE_DIGITS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER_WITH_DECIMAL = {
     mark: re.compile(
-        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{group}'\s]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
+        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{group}'\s]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?",
+        re.ASCII,
     )
     for mark, group in (".,", ",.")
 }
@@ -47,7 +49,7 @@ class Row:
     @property
     def headings(self) -> list[str]:
         """The cells as a header's are compared: in lower case."""
-        return [cell.casefold() for cell in self.cells]
+        return [fold(cell) for cell in self.cells]
 
 
 @dataclass(frozen=True)
@@ -124,8 +126,13 @@ def is_number(text: str) -> bool:
 
 
 def tidy(text: str) -> str:
-    """Text without what a reader cannot see: outer spaces, and the two ways to encode an accent."""
-    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ").strip()
+    """Text without what a reader cannot see: spare spaces, invisible marks, how an accent is encoded."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def fold(text: str) -> str:
+    """What two spellings of one word share: no letter case, no wide letters, no full stop at the end."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def read_text(path: Path) -> str:

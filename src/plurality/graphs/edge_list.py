@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plurality.graphs.ties import TieCollector, Ties
 from plurality.settings import InputError
-from plurality.tabular import Row, Table, is_number, read_table
+from plurality.tabular import Row, Table, fold, is_number, read_table
 
 _NODE = "(node|vertex|agent|person|user|actor|character|name|id)"
 _END_HEADINGS = (
@@ -15,7 +15,7 @@ _END_HEADINGS = (
 )
 _WEIGHT_HEADINGS = ("weight", "weights", "edgeweight", "w", "value", "strength", "count")
 _NETWORKX_WEIGHT = re.compile(r"""['"]weight['"]: *(?:np\.\w+\()?([^,)}]+)""")
-_ADD_HEADER = "Put the header `source,target` or `source,target,weight` directly above the first edge."
+_ADD_HEADER = "Start the edges with the header `source,target` or `source,target,weight`."
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,18 @@ class _Layout:
     second: int = 1
     weight: int | None = None
 
+    def ends(self, row: Row) -> tuple[str, str]:
+        return row.cell(self.first), row.cell(self.second)
+
 
 def read_edge_list(path: Path) -> Ties:
     table = read_table(path)
     layout = _find_layout(table)
+    _check_names(table, layout)
     collector = TieCollector()
-    spellings: dict[str, tuple[str, int]] = {}
     for row, weight in zip(layout.edges, _weights(table, layout), strict=True):
-        ends = row.cell(layout.first), row.cell(layout.second)
-        if not all(ends):
-            raise table.error(row, "an edge needs two nodes. For a node without edges, write its name twice.")
-        for name in ends:
-            earlier, line = spellings.setdefault(name.casefold(), (name, row.line))
-            if earlier != name:
-                raise table.error(
-                    row,
-                    f"{name!r} and {earlier!r} (line {line}) may be one node. Spell them alike, or rename one.",
-                )
         try:
-            collector.add_edge(*ends, weight)
+            collector.add_edge(*layout.ends(row), weight)
         except InputError as error:
             raise table.error(row, str(error)) from None
     try:
@@ -53,8 +46,14 @@ def read_edge_list(path: Path) -> Ties:
 
 
 def _find_layout(table: Table) -> _Layout:
-    if (header := table.find_header(lambda row: bool(_end_columns(row)))) and (ends := _end_columns(header)):
-        return _layout_under(table, header, *ends)
+    if header := table.find_header(lambda row: bool(_end_columns(row))):
+        layout = _layout_under(table, header, *_end_columns(header))
+        _refuse_edges_above(table, header, layout)
+        return layout
+    if _is_adjacency_matrix(table.rows):
+        raise table.error(
+            table.rows[0], f"this looks like an adjacency matrix. List one edge a line. {_ADD_HEADER}"
+        )
     rows = _without_titles(table)
     if _is_header(table, rows[0], rows[1:]):
         start = 0 if rows[0].cells[0] else 1  # pandas and R leave the heading of their row index empty
@@ -100,6 +99,28 @@ def _layout_under(table: Table, header: Row, first: int, second: int) -> _Layout
     return _Layout(edges, first, second, weight)
 
 
+def _refuse_edges_above(table: Table, header: Row, layout: _Layout) -> None:
+    """In a graph of words, `from,to` may be one edge among others, which are then no titles."""
+    names = {name for row in layout.edges for name in layout.ends(row)}
+    for row in table.rows[: table.rows.index(header)]:
+        if len(row.cells) == len(header.cells) and row.cell(layout.first) in names:
+            raise table.error(
+                row, f"this looks like an edge, but line {header.line} like the header. {_ADD_HEADER}"
+            )
+
+
+def _is_adjacency_matrix(rows: list[Row]) -> bool:
+    """Square, with or without labels, and with zeros on its diagonal."""
+    return any(
+        size >= 3
+        and all(
+            len(row.cells) in (size, size + 1) and row.cells[column - size] in ("0", "0.0")
+            for column, row in enumerate(rows[-size:])
+        )
+        for size in (len(rows), len(rows) - 1)
+    )
+
+
 def _without_titles(table: Table) -> list[Row]:
     """Skips the lone cells at the top, unless one could be a node that lacks its partner."""
     start = next((index for index, row in enumerate(table.rows) if sum(map(bool, row.cells)) > 1), 0)
@@ -120,26 +141,48 @@ def _kind(name: str) -> str:
 
 
 def _is_header(table: Table, top: Row, rest: list[Row]) -> bool:
-    """Decides for a first row whose words we do not know. Headings never come back as nodes."""
-    ends = top.cells[:2]
+    """Decides for a first row that does not say `source` and `target`."""
+    if len(top.cells) < 2:
+        return False
+    ends, third = top.cells[:2], top.cell(2)
+    if not ends[0] or third.casefold() in _WEIGHT_HEADINGS:
+        return True
     names = {name for row in rest for name in row.cells[:2]}
-    if not top.cells[0]:
-        return True
-    if names.intersection(ends) or len(ends) < 2 or is_number(top.cell(2)) or top.cell(2).startswith("{"):
+    # Headings differ from each other, are no weights, and never come back as nodes.
+    if ends[0] == ends[1] or is_number(third) or third.startswith("{") or names.intersection(ends):
         return False
-    numbered = all(map(is_number, names))
-    if numbered and all(map(is_number, ends)):
+    if all(map(is_number, [*names, *ends])):
         return False
-    if rest and not any(map(is_number, ends)) and (numbered or (top.cell(2) and is_number(rest[0].cell(2)))):
+    if rest and all(map(is_number, names)) and not any(map(is_number, ends)):
         return True
-    if all(re.fullmatch(f"{_NODE}[12ab]", word) for word in _words(top)[:2]) and not any(
-        re.match(_NODE, name.casefold()) for name in names
-    ):
+    generic = re.compile(f"{_NODE}[ _]?[12ab]", re.IGNORECASE)
+    if all(map(generic.fullmatch, ends)) and not any(re.match(_NODE, name.casefold()) for name in names):
         return True
     raise table.error(
         top,
-        f"{ends[0]!r} and {ends[1]!r} appear nowhere else, so this could be a header or an edge. {_ADD_HEADER}",
+        f"{ends[0]!r} and {ends[1]!r} appear nowhere else, so this could be a header or an edge. "
+        + _ADD_HEADER,
     )
+
+
+def _check_names(table: Table, layout: _Layout) -> None:
+    """Refuses a missing name, and two names that are probably one node's."""
+    spellings: dict[str, tuple[str, int]] = {}
+    # pandas may write node 1 as `1` in one column and as `1.0` in the other.
+    decimals = any(
+        all(row.cell(end).endswith(".0") for row in layout.edges) for end in (layout.first, layout.second)
+    )
+    for row in layout.edges:
+        for name in layout.ends(row):
+            if not name:
+                raise table.error(
+                    row, "an edge needs two nodes. For a node without edges, write its name twice."
+                )
+            key = fold(name.removesuffix(".0") if decimals else name)
+            earlier, line = spellings.setdefault(key, (name, row.line))
+            if earlier != name:
+                cause = f"{name!r} and {earlier!r} (line {line}) may be one node."
+                raise table.error(row, f"{cause} Spell them alike, or rename one.")
 
 
 def _weights(table: Table, layout: _Layout) -> list[float]:
@@ -149,7 +192,7 @@ def _weights(table: Table, layout: _Layout) -> list[float]:
     weights = [_weight(table, row, layout.weight) for row in layout.edges]
     if any(weight is not None for weight in weights):
         for row, weight in zip(layout.edges, weights, strict=True):
-            if weight is None and row.cell(layout.second) not in ("", row.cell(layout.first)):
+            if weight is None and row.cell(layout.first) != row.cell(layout.second):
                 raise table.error(row, "this edge has no weight, but others do.")
     return [1.0 if weight is None else weight for weight in weights]
 

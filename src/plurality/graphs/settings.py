@@ -123,7 +123,7 @@ class GraphSettings(Settings):
     def _one_message_for_both_forms(cls, written: Any, validate: ValidatorFunctionWrapHandler) -> Any:
         with suppress(ValidationError):
             pairings = validate(written)
-            if isinstance(pairings, PerAgent) or 1 <= pairings <= MAX_PAIRINGS:
+            if isinstance(pairings, PerAgent) or (written is not True and 1 <= pairings <= MAX_PAIRINGS):
                 return pairings
         raise ValueError(
             f"write a whole number from 1 to {MAX_PAIRINGS:,}, or {{per_agent: N}} with N above 0"

@@ -10,7 +10,7 @@ RIDGE = 1.0
 
 
 def probe_accuracies(vectors: Vectors, labels: Integers) -> list[float]:
-    """Each factor's cross-validated accuracy, by ridge regression from standardised vectors to one-hot labels."""
+    """Each factor's cross-validated accuracy, by ridge regression on its one-hot labels."""
     centred = vectors - vectors.mean(axis=0, dtype=np.float64)
     spread = centred.std(axis=0)
     inputs = np.column_stack([centred / np.where(spread > 0, spread, 1), np.ones(len(vectors))])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plurality.settings import InputError
-from plurality.tabular import MAX_TITLE_ROWS, Row, Table, is_number, read_table, tidy
+from plurality.tabular import MAX_TITLE_ROWS, Row, Table, fold, is_number, read_table, tidy
 
 MAX_FACTORS = 16
 MAX_VALUES = 256
@@ -75,20 +75,26 @@ def _file_column(row: Row) -> int | None:
 def _find_layout(table: Table, index: dict[str, list[int]]) -> tuple[Row, list[Row], int]:
     """The header, the rows below it, and the column that names pictures.
 
-    The header is the last row with several cells before the first that names a picture.
+    Without a heading such as `file`, the header is the row above the first that names a picture.
     """
     header = None
     for row in table.rows[: MAX_TITLE_ROWS + 2]:
-        named = [column for column, cell in enumerate(row.cells) if _lookup(cell, index)]
-        if header and (named or _file_column(header) is not None):
-            column = _file_column(header)
-            if column is None:
-                column = max(named, key=lambda column: len(row.cells[column]))
-            return header, table.below(header), column
-        if named and _file_column(row) is None:
+        if (column := _file_column(row)) is not None and len(row.cells) > 1:
+            return row, table.below(row), column
+        if any(_lookup(cell, index) for cell in row.cells):
             break
         if len(row.cells) > 1:
             header = row
+    if header:
+        body = table.below(header)
+        named = {
+            column: len({row.cell(column) for row in body if _lookup(row.cell(column), index)})
+            for column, heading in enumerate(header.cells)
+            if heading
+        }
+        column = max(named, key=named.__getitem__)
+        if named[column]:
+            return header, body, column
     raise table.error(
         table.rows[0], "expected a header such as `file,colour`, and below it a row for each picture."
     )
@@ -99,9 +105,9 @@ def _read_factor(table: Table, header: Row, rows: list[Row], column: int) -> Fac
     name = header.cells[column]
     for row in rows:
         if not row.cell(column):
-            raise table.error(row, f"no value for {name!r}. Write one, such as `none`.")
+            raise table.error(row, f"no value for {name!r}. Write one, such as `none`, or remove the column.")
     numeric = all(is_number(row.cell(column)) for row in rows)
-    keys = [(table.number(row, column), "") if numeric else (0, row.cell(column).casefold()) for row in rows]
+    keys = [(table.number(row, column), "") if numeric else (0, fold(row.cell(column))) for row in rows]
     spelling = {key: row.cell(column) for key, row in zip(reversed(keys), reversed(rows), strict=True)}
     if len(spelling) > MAX_VALUES:
         raise table.error(
