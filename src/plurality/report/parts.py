@@ -24,6 +24,8 @@ class Claim:
     p_value: float | None = None
     seeds_needed: int | None = None
     """For an inconclusive row: about how many seeds, or runs, would settle it."""
+    p_equivalence: float | None = None
+    """Of the test that the difference is too small to matter, where the claim has one."""
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,9 @@ class Chapter:
     """Written as tables/NAME.csv."""
     metrics: dict[str, float]
     """Headline numbers for metrics.json."""
+    opening: Section | None = None
+    """The study's own question, where it asks one. The page shows it ahead of the verdicts."""
+
+    @property
+    def plates(self) -> list[Plate]:
+        return [plate for section in (self.opening, *self.sections) if section for plate in section.plates]

@@ -1,0 +1,177 @@
+"""A study's arms: what they are called, which is whose control, and which of them the verdicts use."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+
+import numpy as np
+
+from plurality.report.signalling.curves import Statistic
+from plurality.report.signalling.population import Population
+from plurality.report.signalling.statistics import Floats
+from plurality.report.style import BLUE, GREEN, GREY, INK, MORE_COLOURS, ORANGE, lighten
+from plurality.saved import RANDOM_PAIRING, UNTRAINED, Json, SavedPopulation, SavedStudy
+
+FAMILIES = {"ER": "erdos-renyi", "WS": "watts-strogatz", "BA": "barabasi-albert"}
+CENTRALITIES = ("pagerank", "degree", "betweenness")
+REWIRED = "-rewired"
+
+GRAPH_SETTINGS = {"edges", "edge_count", "sampling", "temperature"}
+IDLE_SETTINGS = {
+    RANDOM_PAIRING: GRAPH_SETTINGS,
+    UNTRAINED: GRAPH_SETTINGS | {"pairings", "games_per_pairing"},
+}
+"""The settings that have no effect on each control."""
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    """One topology, centrality and choice of settings, over all seeds."""
+
+    topology: str
+    family: str | None
+    centrality: str | None
+    control: bool
+    variant: Json
+    extra: str | None
+    facet: str
+    """What sets it apart other than topology and centrality, in words. Often empty."""
+    populations: list[Population]
+
+    @property
+    def settings(self) -> Json:
+        return self.populations[0].saved.settings
+
+    @property
+    def trained(self) -> bool:
+        return self.populations[0].training is not None
+
+    @property
+    def label(self) -> str:
+        return join(self.topology, self.centrality, self.facet)
+
+    @property
+    def group(self) -> str:
+        """Shared by the arms that differ only in centrality."""
+        return join(self.topology, self.facet)
+
+
+def join(*words: str | None) -> str:
+    return " / ".join(word for word in words if word)
+
+
+def grouped(arms: Iterable[Arm], name: Callable[[Arm], str] = lambda arm: arm.group) -> dict[str, list[Arm]]:
+    groups = defaultdict(list)
+    for arm in arms:
+        groups[name(arm)].append(arm)
+    return dict(groups)
+
+
+def populations_of(arms: Iterable[Arm]) -> list[Population]:
+    return [population for arm in arms for population in arm.populations]
+
+
+class Design:
+    def __init__(self, study: SavedStudy) -> None:
+        self.sweep: Json = (study.settings.get("signalling") or {}).get("sweep") or {}
+        self.seeds = sorted({population.seed for population in study.populations})
+        members: dict[Hashable, list[SavedPopulation]] = defaultdict(list)
+        for saved in study.populations:
+            members[saved.topology, saved.centrality, json.dumps(saved.variant), saved.extra].append(saved)
+        self.arms = [self._arm(populations) for populations in members.values()]
+        self.grid = [arm for arm in self.arms if arm.extra is None]
+        self.extras = [arm for arm in self.arms if arm.extra is not None]
+        self.main = self._at_first_values()
+        """The grid's arms at the first value of each swept setting."""
+        self.paper = {name: self._paper_arms(family) for name, family in FAMILIES.items()}
+        """The arms that stand for the paper's ER, WS and BA."""
+        self.colours = self._colours()
+        self.centralities = list(dict.fromkeys(arm.centrality for arm in self.arms if arm.centrality))
+        self._scores: dict[tuple[Arm, Statistic], Floats] = {}
+
+    def by_seed(self, arms: Sequence[Arm], measure: Callable[[Population], float]) -> Floats:
+        """Arms × seeds, NaN where a population is missing."""
+        values = np.full((len(arms), len(self.seeds)), np.nan)
+        for row, arm in zip(values, arms, strict=True):
+            for population in arm.populations:
+                row[self.seeds.index(population.seed)] = measure(population)
+        return values
+
+    def score(self, arm: Arm, statistic: Statistic) -> Floats:
+        """One value a seed."""
+        if (arm, statistic) not in self._scores:
+            [self._scores[arm, statistic]] = self.by_seed([arm], lambda each: each.scores[statistic])
+        return self._scores[arm, statistic]
+
+    def mean_score(self, arms: Sequence[Arm], statistic: Statistic = "overall") -> Floats:
+        """One value a seed. A seed that lacks any of the arms has none."""
+        by_seed: Floats = np.mean([self.score(arm, statistic) for arm in arms], axis=0)
+        return by_seed
+
+    def control(self, arm: Arm, name: str = RANDOM_PAIRING) -> Arm | None:
+        """The random-pairing or untrained arm of the same size and settings."""
+        relevant = arm.settings.keys() - IDLE_SETTINGS[name]
+        matches = [
+            other
+            for other in (self.arms if arm.extra else self.grid)
+            if other.topology == name and all(other.settings[key] == arm.settings[key] for key in relevant)
+        ]
+        nearest = min(
+            matches, key=lambda other: (other.extra != arm.extra, other.variant != arm.variant), default=None
+        )
+        return None if arm.topology == name else nearest
+
+    def rewired(self, arm: Arm) -> Arm | None:
+        wanted = (arm.topology + REWIRED, arm.centrality, arm.facet)
+        return next(
+            (o for o in self.arms if o.control and (o.topology, o.centrality, o.facet) == wanted), None
+        )
+
+    def controls(self, arm: Arm) -> list[Arm]:
+        found = (self.rewired(arm), self.control(arm), self.control(arm, UNTRAINED))
+        return [control for control in found if control]
+
+    def _arm(self, populations: list[SavedPopulation]) -> Arm:
+        first = populations[0]
+        shown = [key for key in first.variant if key in self.sweep]
+        if first.family is None and "agents" in first.variant and "agents" not in shown:
+            shown.append("agents")  # there is a control for each size
+        values = [f"{key}={first.variant[key]}" for key in shown]
+        return Arm(
+            first.topology,
+            first.family,
+            first.centrality,
+            first.control,
+            first.variant,
+            first.extra,
+            facet=join(first.extra, *values),
+            populations=[Population(saved) for saved in sorted(populations, key=lambda saved: saved.seed)],
+        )
+
+    def _at_first_values(self) -> list[Arm]:
+        def departures(arm: Arm) -> int:
+            # The fewest need not be none: a user's graph keeps its own size while `agents` is swept.
+            return sum(arm.variant.get(key) != values[0] for key, values in self.sweep.items())
+
+        leading = [arm for arm in self.grid if not arm.control] or self.grid
+        alternatives = grouped(leading, lambda arm: join(arm.topology, arm.centrality))
+        chosen = [min(arms, key=departures) for arms in alternatives.values()]
+        used = {*chosen, *(control for arm in chosen for control in self.controls(arm))}
+        return [arm for arm in self.grid if arm in used]
+
+    def _paper_arms(self, family: str) -> list[Arm]:
+        arms = [arm for arm in self.main if arm.family == family and not arm.control]
+        return [arm for arm in arms if arm.topology == arms[0].topology and arm.centrality in CENTRALITIES]
+
+    def _colours(self) -> dict[str, str]:
+        """By topology. The paper's three have the same colours in every study."""
+        colours = {RANDOM_PAIRING: INK, UNTRAINED: GREY}
+        reserved = dict(zip(FAMILIES.values(), (BLUE, ORANGE, GREEN), strict=True))
+        spare = cycle(MORE_COLOURS)
+        for arm in self.arms:
+            if not arm.control and arm.topology not in colours:
+                colours[arm.topology] = reserved.pop(str(arm.family), "") or next(spare)
+        rewired = {topology + REWIRED: lighten(colour) for topology, colour in colours.items()}
+        return rewired | colours

@@ -1,0 +1,86 @@
+"""Differences with their intervals, and one dot a seed."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+
+from plurality.report.parts import Plate
+from plurality.report.signalling.claims import Answer
+from plurality.report.signalling.comparisons import Comparison
+from plurality.report.signalling.curves import STATISTICS
+from plurality.report.signalling.figures.shared import (
+    MOST_ROWS,
+    dots_and_intervals,
+    first,
+    hide_y_axis,
+    name_rows,
+    wrapped,
+)
+from plurality.report.signalling.hypotheses import Contrast
+from plurality.report.signalling.statistics import MARGIN
+from plurality.report.style import INK, panels
+
+KEY = (
+    "A dot is one seed, the stroke their mean and the line its 95% interval, before any correction. "
+    f"The grey band is the margin of ±{MARGIN}."
+)
+LARGE_EFFECTS = ("paper-agents-alike", "ours-training-helps")
+"""Drawn on a scale of their own, where they cannot dwarf the others."""
+
+
+def claim_differences(answers: Sequence[Answer]) -> list[Plate]:
+    tested = [answer for answer in answers if answer.ruling]
+    scales = [
+        [answer for answer in tested if (answer.question.id in LARGE_EFFECTS) == large]
+        for large in (False, True)
+    ]
+    blocks = [_rows(scale) for scale in scales if scale]
+    if not blocks:
+        return []
+    heights = [len(rows) + 0.5 for rows in blocks]
+    inches = 0.165 * sum(heights) / len(blocks) + 0.45
+    figure, axes = panels(len(blocks), row_height=inches, height_ratios=heights)
+    for panel, rows in zip(axes, blocks, strict=True):
+        _forest(panel, [contrast for _, contrast in rows])
+        name_rows(panel, [label for label, _ in rows])
+        for text, (_, contrast) in zip(panel.get_yticklabels(), rows, strict=True):
+            text.set_fontweight("normal" if contrast else "bold")
+    axes[-1].set_xlabel("Difference in reward")
+    return [Plate("claim-differences", figure, f"Every comparison behind the verdicts. {KEY}")]
+
+
+def arm_differences(name: str, comparisons: Sequence[Comparison]) -> Plate:
+    contrasts = {(each.ruling.contrast.label, each.statistic): each.ruling.contrast for each in comparisons}
+    rows, left_out = first({each.ruling.contrast.label: each for each in comparisons}, MOST_ROWS)
+    labels = [f"{wrapped(each.arm.label, 56)}\n− {wrapped(each.against.label, 54)}" for each in rows.values()]
+    lines = max(label.count("\n") + 1 for label in labels)
+    inches = 0.7 + (0.07 + 0.12 * lines) * len(rows)
+    figure, axes = panels(1, len(STATISTICS), row_height=inches, sharey=True)
+    for panel, statistic in zip(axes, STATISTICS, strict=True):
+        _forest(panel, [contrasts[label, statistic] for label in rows])
+        panel.set(title=f"{statistic.capitalize()} reward", xlabel="Difference")
+    name_rows(axes[0], labels)
+    axes[0].tick_params(axis="y", labelsize=7)
+    return Plate(name, figure, f"Each arm less the arm it is compared with. {KEY}{left_out}")
+
+
+def _rows(answers: Sequence[Answer]) -> list[tuple[str, Contrast | None]]:
+    """A heading for each claim, then its contrasts."""
+    rows: list[tuple[str, Contrast | None]] = []
+    for answer in answers:
+        assert answer.ruling
+        rows.append((f"{answer.question.id}: {answer.claim.verdict}", None))
+        rows += [
+            (f"{each.label} ({answer.question.measure})", each) for each in answer.ruling.hypothesis.contrasts
+        ]
+    return rows
+
+
+def _forest(axes: Axes, contrasts: Sequence[Contrast | None]) -> None:
+    axes.axvspan(-MARGIN, MARGIN, color="#EDEDED", linewidth=0)
+    axes.axvline(0, color=INK, linewidth=0.6)
+    axes.use_sticky_edges = False
+    dots_and_intervals(
+        axes, [(row, each.difference, each.colour) for row, each in enumerate(contrasts) if each]
+    )
+    hide_y_axis(axes)

@@ -1,0 +1,183 @@
+"""What the agents say, and how far through the graph it carries."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from plurality.report.parts import Plate
+from plurality.report.signalling.design import Arm, Design, grouped, populations_of
+from plurality.report.signalling.figures.shared import (
+    MOST_PANELS,
+    dots_and_intervals,
+    first,
+    hide_y_axis,
+    legend,
+    name_rows,
+    wrapped,
+)
+from plurality.report.signalling.population import Population
+from plurality.report.signalling.statistics import Difference, Floats, mean_of_known
+from plurality.report.style import INK, panels
+
+Measure = Callable[[Population], float]
+
+TITLES = {
+    "entropy": "Message entropy (bits)",
+    "length": "Message length (symbols)",
+    "distinct": "Distinct messages",
+    "topsim": "Topographic similarity",
+    "posdis": "Positional disentanglement",
+    "bosdis": "Bag-of-symbols\ndisentanglement",
+}
+FACTOR_TITLES = {
+    "information": ("Information in messages (bits)", "shuffled_information"),
+    "accuracy": ("Accuracy on this factor alone", "accuracy_chance"),
+    "probe": ("Probe of the encoder", "probe_chance"),
+}
+"""Each measure's title, and the measure that gives its chance level."""
+MATRICES = {"success": "Success without fine-tuning", "agreement": "Agreement of messages"}
+MOST_GROUPS, MOST_FACTORS = 12, 6
+KEY = "A dot is one seed, averaged over agents and centralities; the line is the 95% interval of the mean."
+
+
+def language_measures(design: Design) -> Plate:
+    groups, left_out = first(grouped(design.arms), MOST_PANELS)
+    populations = populations_of(design.arms)
+    names = [name for name in TITLES if any(name in each.language["agents"] for each in populations)]
+    figure, axes = panels(len(names) // 3, 3, row_height=0.6 + _row_inches(groups), sharey=True)
+    for panel, name in zip(axes, names, strict=True):
+        measure = partial(_mean_measure, name)
+        dots_and_intervals(
+            panel, [_row(design, row, arms, measure) for row, arms in enumerate(groups.values())]
+        )
+        panel.set_xlabel(TITLES[name])
+        hide_y_axis(panel)
+    name_rows(axes[0], [wrapped(name, 36) for name in groups])
+    return Plate("language-measures", figure, f"Measures of each agent's messages. {KEY}{left_out}")
+
+
+def factor_measures(design: Design) -> list[Plate]:
+    groups, left_out = first(grouped(design.arms), MOST_GROUPS)
+    populations = populations_of(design.arms)
+    every_factor = {factor: None for each in populations for factor in each.language["factors"]}
+    factors, factors_left_out = first(every_factor, MOST_FACTORS)
+    if not factors:
+        return []
+    rows = [(factor, name) for factor in factors for name in (None, *groups)]
+    inches = 0.5 + len(factors) * (0.2 + _row_inches(groups))
+    figure, axes = panels(1, len(FACTOR_TITLES), row_height=inches, sharey=True)
+    for panel, (measure, (title, chance)) in zip(axes, FACTOR_TITLES.items(), strict=True):
+        found, expected = (
+            [
+                _row(design, row, groups[name], partial(_mean_for_factor, factor, key))
+                for row, (factor, name) in enumerate(rows)
+                if name
+            ]
+            for key in (measure, chance)
+        )
+        dots_and_intervals(panel, found)
+        panel.plot(
+            [each.mean for _, each, _ in expected],
+            [row for row, _, _ in expected],
+            "x",
+            color=INK,
+            ms=3,
+            mew=0.6,
+        )
+        panel.set_xlabel(wrapped(title, 24))
+        hide_y_axis(panel)
+    name_rows(axes[0], [wrapped(name or factor, 36) for factor, name in rows])
+    for text, (_, name) in zip(axes[0].get_yticklabels(), rows, strict=True):
+        text.set_fontweight("normal" if name else "bold")
+    caption = (
+        "What the messages name: their mutual information with each factor, accuracy when the candidates "
+        "differ in that factor only, and whether a linear probe finds the factor in the encoder. A cross "
+        f"marks chance; for information, that is its value with the labels shuffled. {KEY}"
+    )
+    return [Plate("language-factors", figure, caption + (left_out or factors_left_out))]
+
+
+def by_distance(design: Design) -> list[Plate]:
+    groups, left_out = first(grouped(arm for arm in design.grid if arm.family), MOST_GROUPS)
+    if not groups:
+        return []
+    figure, axes = panels(1, len(MATRICES), row_height=2.6)
+    facets = list(dict.fromkeys(arms[0].facet for arms in groups.values()))
+    styles = {
+        name: {
+            "color": design.colours[arms[0].topology],
+            "marker": "osD^vP*X<>ph"[facets.index(arms[0].facet)],
+            "markersize": 3.5,
+        }
+        for name, arms in groups.items()
+    }
+    for panel, (matrix, title) in zip(axes, MATRICES.items(), strict=True):
+        for name, arms in groups.items():
+            distances, means = _pooled_by_distance(populations_of(arms), matrix)
+            panel.plot(distances, means, **styles[name])
+        panel.set(xlabel="Distance in the graph (edges)", ylabel=title)
+        panel.locator_params(axis="x", integer=True, min_n_ticks=1)
+    chance = {"color": INK, "linewidth": 0.7, "linestyle": (0, (1, 2))}
+    for candidates in sorted({arms[0].settings["candidates"] for arms in groups.values()}):
+        axes[0].axhline(1 / candidates, **chance)
+    legend(figure, styles | {"chance": chance})
+    caption = (
+        "Cross-play against distance in the graph, over every two connected agents of every seed and "
+        "centrality. The longest distances rest on few pairs."
+    )
+    return [Plate("crossplay-by-distance", figure, caption + left_out)]
+
+
+def by_community(design: Design) -> list[Plate]:
+    divided = (arm for arm in design.arms if arm.populations[0].graph.get("communities"))
+    groups, left_out = first(grouped(divided), MOST_GROUPS)
+    if not groups:
+        return []
+    rows = [(name, within) for name in groups for within in (True, False)]
+    figure, axes = panels(1, len(MATRICES), row_height=0.6 + 0.32 * len(rows), sharey=True)
+    for panel, (matrix, title) in zip(axes, MATRICES.items(), strict=True):
+        _community_rows(panel, design, [(groups[name], within) for name, within in rows], matrix)
+        panel.set_xlabel(title)
+    name_rows(
+        axes[0], [f"{wrapped(name, 40, 1)}\n{'within' if within else 'across'}" for name, within in rows]
+    )
+    caption = f"Cross-play between two agents of one community, and of different ones. {KEY}{left_out}"
+    return [Plate("crossplay-by-community", figure, caption)]
+
+
+def _community_rows(axes: Axes, design: Design, rows: Sequence[tuple[list[Arm], bool]], matrix: str) -> None:
+    dots_and_intervals(
+        axes,
+        [
+            _row(design, row, arms, partial(Population.community_mean, matrix=matrix, within=within))
+            for row, (arms, within) in enumerate(rows)
+        ],
+    )
+    hide_y_axis(axes)
+
+
+def _row_inches(groups: Mapping[str, list[Arm]]) -> float:
+    return len(groups) * (0.16 if max(map(len, groups)) <= 36 else 0.29)
+
+
+def _row(design: Design, row: int, arms: Sequence[Arm], measure: Measure) -> tuple[float, Difference, str]:
+    return row, Difference(mean_of_known(design.by_seed(arms, measure))), design.colours[arms[0].topology]
+
+
+def _mean_measure(name: str, population: Population) -> float:
+    return float(mean_of_known(population.measure(name)))
+
+
+def _mean_for_factor(factor: str, name: str, population: Population) -> float:
+    language = population.language
+    values = (language["factors"].get(factor, {}) | language["levels"].get(factor, {})).get(name)
+    return float(mean_of_known(np.array(values, dtype=float, ndmin=1)))
+
+
+def _pooled_by_distance(populations: Sequence[Population], matrix: str) -> tuple[Floats, Floats]:
+    distances = np.concatenate([each.distances.ravel() for each in populations])
+    values = np.concatenate([each.matrix(matrix).ravel() for each in populations])
+    steps, index = np.unique(distances[distances > 0], return_inverse=True)
+    return steps, np.bincount(index, values[distances > 0]) / np.bincount(index)

@@ -1,0 +1,172 @@
+"""What was run, in words made from the settings."""
+
+from plurality.report.signalling.design import Arm, Design
+from plurality.report.signalling.statistics import MARGIN
+from plurality.report.signalling.wording import counted, listed
+from plurality.saved import RANDOM_PAIRING, UNTRAINED, Json
+
+PAPER: Json = {
+    "games_per_pairing": 1_024_000,
+    "evaluation.games": 320_000,
+    "evaluation.pairs": 10,
+    "encoder": "authors",
+    "initialisation": "authors",
+    "distractors": "independent",
+    "recipe": "reinforce",
+    "agents": 16,
+    "edges": 32,
+    "edge_count": "formula",
+    "pairings": 32,
+    "sampling": "softmax",
+    "temperature": 1,
+    "vocabulary": 20,
+    "message_length": 5,
+    "candidates": 4,
+    "batch_size": 32,
+    "learning_rate": 0.001,
+}
+"""The paper's settings, as we read them."""
+PAPER_SEEDS = 3
+
+NAMES = {
+    "games_per_pairing": "games a pairing",
+    "evaluation.games": "evaluation games",
+    "evaluation.pairs": "evaluation pairs",
+}
+ENCODERS = {
+    "compact": "a compact four-layer convolutional encoder",
+    "authors": "the authors' four-layer convolutional encoder",
+}
+INITIALISATIONS = {"tuned": "tuned", "authors": "PyTorch's default"}
+DISTRACTORS = {"shared": "the batch's other targets", "independent": "drawn afresh for each game"}
+RECIPES = {"reinforce": "REINFORCE with an entropy bonus", "contrastive": "a contrastive loss"}
+
+
+def leading_arm(design: Design) -> Arm:
+    """The arm whose settings stand for the study's."""
+    paper = [arm for arms in design.paper.values() for arm in arms]
+    return next(iter(paper or design.main or design.arms))
+
+
+def scope(design: Design) -> str:
+    """How this study's budget and model differ from the paper's."""
+    arm = leading_arm(design)
+    ours = arm.settings | {f"evaluation.{key}": value for key, value in arm.settings["evaluation"].items()}
+    changes = [
+        f"{_shown(ours[key])} {NAMES[key]} (paper: {_shown(theirs)})"
+        if key in NAMES
+        else f"{key.replace('_', ' ')} {_shown(ours[key])} (paper: {_shown(theirs)})"
+        for key, theirs in PAPER.items()
+        if ours[key] != theirs
+    ]
+    if arm.populations[0].pictures["source"] != "mujoco":
+        changes.append("your own pictures")
+    variant = f"with {listed(changes)}" if changes else "at the paper's own settings, as we read them"
+    seeds = f"{counted(len(design.seeds), 'seed')} (paper: {PAPER_SEEDS})"
+    sentences = [f"The verdicts hold for what was run: {seeds} {variant}."]
+    if design.sweep:
+        firsts = listed(f"{key} {_shown(values[0])}" for key, values in design.sweep.items())
+        sentences.append(f"They use the first value of each swept setting: {firsts}.")
+    if design.extras:
+        sentences.append("Extra arms are reported apart from them.")
+    if (curves := arm.populations[0].evaluation).preview:
+        sentences.append(
+            f"With only {curves.length:,} evaluation batches they are a preview, not a test of the paper."
+        )
+    return " ".join(sentences)
+
+
+def methods(design: Design) -> str:
+    arm = leading_arm(design)
+    parts = (_pictures, _game, _training, _evaluation, _statistics, _variations)
+    return " ".join(filter(None, (part(design, arm) for part in parts)))
+
+
+def _pictures(design: Design, arm: Arm) -> str:
+    pictures = arm.populations[0].pictures
+    origin = "rendered with MuJoCo" if pictures["source"] == "mujoco" else "from a folder"
+    factors = [f"{name} ({counted(len(values), 'value')})" for name, values in pictures["factors"].items()]
+    return (
+        f"We used {pictures['train']:,} training and {pictures['held_out']:,} held-out pictures {origin}, at "
+        f"{pictures['size']}×{pictures['size']} pixels{f', varying in {listed(factors)}' if factors else ''}."
+    )
+
+
+def _game(design: Design, arm: Arm) -> str:
+    game = arm.settings
+    return (
+        f"Each agent had {ENCODERS[game['encoder']]} and LSTM sender and receiver heads, with "
+        f"{INITIALISATIONS[game['initialisation']]} initialisation. The sender described a picture in up to "
+        f"{counted(game['message_length'], 'symbol')} from a vocabulary of {game['vocabulary']}, end marker "
+        f"included, and the receiver chose among {game['candidates']} candidates; distractors were "
+        f"{DISTRACTORS[game['distractors']]}. Pairs learned by {RECIPES[game['recipe']]}, using Adam at "
+        f"{game['learning_rate']:g} on batches of {game['batch_size']} games."
+    )
+
+
+def _training(design: Design, arm: Arm) -> str:
+    graphs = [each for each in design.main if not each.control]
+    trained = graphs or [each for each in design.main if each.trained]
+    if not trained:
+        return ""
+    sizes, pairings = (
+        " or ".join(f"{value:,}" for value in sorted({each.settings[key] for each in trained}))
+        for key in ("agents", "pairings")
+    )
+    text = (
+        f"Populations of {sizes} agents trained through {pairings} pairings of "
+        f"{trained[0].populations[0].games_per_pairing:,} games."
+    )
+    if graphs:
+        centralities = listed(dict.fromkeys(str(each.centrality) for each in graphs))
+        rule = (
+            f"from a softmax, at temperature {arm.settings['temperature']:g}, over"
+            if arm.settings["sampling"] == "softmax"
+            else "in proportion to"
+        )
+        text += (
+            f" On each graph ({listed(dict.fromkeys(each.topology for each in graphs))}), one agent was "
+            f"drawn {rule} its centrality ({centralities}), and its partner from among its neighbours."
+        )
+    words = {RANDOM_PAIRING: "random pairing", UNTRAINED: "untrained agents"}
+    controls = dict.fromkeys(
+        words.get(each.topology, "degree-preserving rewirings") for each in design.main if each.control
+    )
+    return f"{text} For comparison we ran {listed(controls)}." if controls else text
+
+
+def _evaluation(design: Design, arm: Arm) -> str:
+    curves = arm.populations[0].evaluation
+    return (
+        f"To evaluate a population, {counted(len(curves.pairs), 'random pair')} each played "
+        f"{curves.games[-1]:,} further games on held-out pictures, learning from its own copy of the "
+        f"weights. From their mean curve we took the early reward (batches 1–{curves.early_batches:,}), the "
+        f"peak (the best window of {curves.peak_batches:,}) and the overall mean."
+    )
+
+
+def _statistics(design: Design, arm: Arm) -> str:
+    return (
+        f"The unit of analysis was the seed (n = {len(design.seeds)}), which fixed the initial weights, the "
+        "evaluation pairs and the games alike in every arm. We compared arms by paired t-tests with Holm's "
+        f"correction, and tested equivalence within ±{MARGIN} reward by two one-sided tests."
+    )
+
+
+def _variations(design: Design, arm: Arm) -> str:
+    sentences = [
+        f"We swept {key} over {listed(map(_shown, values))}." for key, values in design.sweep.items()
+    ]
+    for name in dict.fromkeys(extra.extra for extra in design.extras):
+        extra = next(each for each in design.extras if each.extra == name)
+        changed = [
+            f"{key} {_shown(value)}" for key, value in extra.variant.items() if value != arm.variant[key]
+        ]
+        sentences.append(
+            f"The extra arm {name} ran {extra.topology}{f' with {listed(changed)}' if changed else ''}."
+        )
+    return " ".join(sentences)
+
+
+def _shown(value: object) -> str:
+    return f"{value:,.10g}" if isinstance(value, int | float) else str(value)

@@ -1,0 +1,67 @@
+"""Numbers and rulings in plain words."""
+
+from collections.abc import Iterable
+
+from plurality.report.signalling.hypotheses import Alike, Differ, Ruling
+from plurality.report.signalling.statistics import MARGIN, MOST_SEEDS, Difference
+
+
+def signed(value: float) -> str:
+    """
+    >>> signed(-0.0123), signed(-0.0001)
+    ('−0.012', '−0.0001')
+    """
+    decimals = 4 if abs(value) < 0.001 else 3
+    return f"{value:+z.{decimals}f}".replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(words: Iterable[str]) -> str:
+    """
+    >>> listed(["ER", "WS", "BA"]), listed(["ER"])
+    ('ER, WS and BA', 'ER')
+    """
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def estimate(value: Difference, sign: bool = True) -> str:
+    """The mean with its interval, as far as there are seeds for them."""
+    mean, low, high = (signed(number).lstrip("" if sign else "+") for number in (value.mean, *value.interval))
+    return f"{mean} ({low} to {high})" if value.seeds > 1 else mean if value.seeds else ""
+
+
+def explain(ruling: Ruling, measure: str) -> str:
+    """What was measured, and why that gives the verdict."""
+    difference = ruling.contrast.difference
+    subject = ruling.contrast.label
+    if (parts := len(ruling.hypothesis.contrasts)) > 1:
+        role = "largest" if isinstance(ruling.hypothesis, Differ) else "deciding one"
+        subject += f", the {role} of {parts} differences,"
+    measured = f"{subject} is {signed(difference.mean)} in {measure}"
+    if difference.seeds < 2:
+        return f"{measured}, but one seed gives no interval: that takes at least two."
+    interval = " to ".join(map(signed, difference.interval))
+    return f"{measured} (95% interval {interval}, {difference.seeds} seeds), {_reason(ruling)}."
+
+
+def _reason(ruling: Ruling) -> str:
+    margin = f"the margin of ±{MARGIN}"
+    p = "p < 0.001" if ruling.p_difference < 0.001 else f"p = {ruling.p_difference:.3f}"
+    alike = isinstance(ruling.hypothesis, Alike)
+    match ruling.verdict:
+        case "supported" if not alike:
+            slight = abs(ruling.contrast.difference.mean) < MARGIN
+            return f"more than chance explains ({p})" + (", though perhaps too small to matter" * slight)
+        case "contradicted":
+            return f"which is beyond {margin} ({p})" if alike else f"the opposite of the claim ({p})"
+        case "inconclusive":
+            corrected = f" among {ruling.family_size} claims" if ruling.family_size > 1 else ""
+            needed = ruling.seeds_needed
+            seeds = f"about {needed:,}" if needed else f"over {MOST_SEEDS:,}"
+            return f"too uncertain to call{corrected}; {seeds} seeds would settle it"
+        case _:
+            return f"which is within {margin}"
