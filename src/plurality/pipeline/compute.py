@@ -66,11 +66,14 @@ def _finished_meanwhile(store: Store, cell: Cell, inputs: dict[str, Finished]) -
 
 def _task(store: Store, cell: Cell, inputs: dict[str, Finished], reporter: Reporter) -> Task:
     sources = {stage: inputs[source] for stage, source in cell.inputs.items()}
+    checkpoint = store.checkpoint(cell.id, [found.record["artifact"] for found in sources.values()])
+    if checkpoint.load() is not None:
+        print(f"Resuming {cell.id}", flush=True)
     return Task(
         settings=cell.settings,
         inputs={stage: Input(found.record["data"], found.artifact) for stage, found in sources.items()},
         files={role: Path(path) for role, path in cell.files.items()},
-        checkpoint=store.checkpoint(cell.id, [found.record["artifact"] for found in sources.values()]),
+        checkpoint=checkpoint,
         report_progress=partial(reporter.advance, cell.id),
     )
 

@@ -17,7 +17,6 @@ from plurality.settings import InputError, Settings
 from plurality.signalling.settings import (
     PICTURE_SIZES,
     EvaluationRecipe,
-    GameSettings,
     PopulationRecipe,
     TrainingRecipe,
 )
@@ -82,14 +81,12 @@ class _Planner:
                 yield labels | {"seed": seed, "cells": self._population_cells(arm, seed)}
 
     def _population_cells(self, arm: Arm, seed: int) -> dict[str, str]:
-        design = arm.design
-        game = GameSettings(**design.model_dump(include=set(GameSettings.model_fields)))
+        design, game = arm.design, arm.design.game
         population: Json = {"game": game, "agents": design.agents, "seed": seed}
         game_kind = f"game/{game.encoder}/{game.distractors}/{game.precision}"
 
         size = PICTURE_SIZES[game.encoder]
-        needed = game.batch_size if game.distractors == "shared" else game.candidates
-        train, held_out = self.count_pictures(design.pictures, needed)
+        train, held_out = self.count_pictures(design.pictures, design.pictures_needed)
         recipe, files = design.pictures.recipe(size), design.pictures.files()
         cells = {
             "render": self._add("render", f"{size}px", recipe, (train + held_out) * size**2, files=files)

@@ -72,7 +72,8 @@ def load_run(workspace: Path) -> Run:
     run: Json = saved["run"]
     cells = (Cell(**fields) for fields in run["plan"]["cells"])
     plan = Plan(**run["plan"] | {"cells": {cell.id: cell for cell in cells}})
-    return Run(**run | {"layout": Layout(workspace.parents[3], run["layout"]), "plan": plan})
+    run.update(layout=Layout(workspace.parents[3], run["layout"]), plan=plan)
+    return Run(**run)
 
 
 def survey_study(plan: Plan, layout: Layout, fresh: bool = False) -> tuple[Store, Survey]:

@@ -61,8 +61,8 @@ class _EarlierRecords:
                 self.by_name[cell_id.rpartition("-")[0]].append(record)
 
     def what_changed(self, cell: Cell) -> str:
-        changes = (list(_changes(cell, record)) for record in self.by_name[f"{cell.stage}/{cell.name}"])
-        return "; ".join(min(changes, key=len, default=())) or "it is new"
+        changes = [list(_changes(cell, record)) for record in self.by_name[f"{cell.stage}/{cell.name}"]]
+        return "; ".join(min(changes, key=len)) if changes else "it is new"
 
 
 def _changes(cell: Cell, record: Json) -> Iterator[str]:

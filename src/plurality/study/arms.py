@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
 from itertools import product
 from typing import Any
 
@@ -56,9 +55,10 @@ def varied_settings(study: SignallingStudy, arms: list[Arm]) -> list[str]:
 
 
 def value_of(settings: Json, dotted: str) -> Any:
-    return reduce(
-        lambda inner, name: inner.get(name) if isinstance(inner, dict) else None, dotted.split("."), settings
-    )
+    value: Any = settings
+    for name in dotted.split("."):
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
 
 
 def _grid(study: SignallingStudy, design: Design) -> Iterator[Arm]:

@@ -11,7 +11,7 @@ def flatten(settings: Mapping[str, Any]) -> Json:
     >>> flatten({"seeds": 3, "evaluation": {"pairs": 10}})
     {'seeds': 3, 'evaluation.pairs': 10}
     """
-    flat = {}
+    flat: Json = {}
     for name, value in settings.items():
         if isinstance(value, Mapping) and value:
             flat |= {f"{name}.{inner}": leaf for inner, leaf in flatten(value).items()}
