@@ -198,7 +198,7 @@ def draw_champion(
     left, right = (0.25 + LETTER * max(map(len, names)) for names in (input_labels, output_labels))
 
     spans = np.array([len(whole.columns), len(simple.columns)]) + 2.0
-    spans *= max(PAGE_WIDTH - 2 * (left + right), 0.25 * spans.sum()) / spans.sum()
+    spans *= max(PAGE_WIDTH - 2 * (left + right), 0.25 * spans.sum(), 0.1 * len(whole.nodes)) / spans.sum()
     rows = max(len(column) for column in whole.columns + simple.columns)
     body = max(ROW * rows, float(np.clip(1.2 + 0.05 * len(whole.nodes), 1.7, 4.5)))
     width, height = spans.sum() + 2 * (left + right), HEADER + body + 2 * PADDING + FOOTER

@@ -10,7 +10,14 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import EngFormatter, LogLocator, NullLocator
 
-from plurality.report.parity.estimates import ALPHA, log_cost, share, shares_differ
+from plurality.report.parity.estimates import (
+    ALPHA,
+    FEWEST_SUCCESSES,
+    Interval,
+    log_cost,
+    share,
+    shares_differ,
+)
 from plurality.report.parity.runs import solved_count
 from plurality.report.style import INK
 
@@ -18,8 +25,8 @@ Arms = dict[str, pd.DataFrame]
 """By the setting's value, as text."""
 
 COST_CAPTION = (
-    "Each dot is a run, hollow if it stopped unsolved. A black bar is the cost per success, which charges the "
-    "unsolved runs to the solved ones, with its 95% interval."
+    "Each dot is a run, hollow if it stopped unsolved. A black bar is the cost per success, unsolved runs "
+    f"included, with its 95% interval where at least {FEWEST_SUCCESSES} runs solved the task."
 )
 
 
@@ -37,7 +44,7 @@ def summary(arms: Arms, setting: str) -> pd.DataFrame:
             "solved": solved_count(arm),
             "share (95% interval)": share(arm["solved"]).text("{:.0%}"),
             "evaluations per success (95% interval)": log_cost(arm).interval.exp().text("{:,.0f}"),
-            "CPU seconds per success": log_cost(arm, "seconds").interval.exp().text("{:.3g}"),
+            "CPU seconds per success": Interval(log_cost(arm, "seconds").value).exp().text("{:.3g}"),
         }
         for label, arm in arms.items()
     ]
@@ -57,7 +64,7 @@ def differences(first: pd.DataFrame, second: pd.DataFrame, comparisons: int = 1)
 
 
 def cost_ratio(first: pd.DataFrame, second: pd.DataFrame, cost: str = "evaluations") -> str:
-    return (log_cost(second, cost) - log_cost(first, cost)).interval.exp().text("{:.3g}")
+    return (log_cost(second, cost) - log_cost(first, cost)).interval.exp().text("{:,.2f}")
 
 
 def shades(count: int) -> list[Any]:
@@ -96,8 +103,6 @@ def draw_progress(axes: Axes, arms: Arms, setting: str) -> None:
 
 def draw_costs(axes: Axes, arms: Arms, setting: str, cost: str = "evaluations") -> None:
     """Each run's cost, and the cost per success."""
-    ceiling = 30 * max(arm[cost].max() for arm in arms.values())
-    floor = min(arm[cost].min() for arm in arms.values()) / 3
     for place, (arm, colour) in enumerate(zip(arms.values(), shades(len(arms)), strict=True)):
         x = place + np.linspace(-0.3, 0.1, len(arm) + 2)[1:-1]
         style = {"color": colour, "markersize": 3.5 if len(arm) <= 30 else 2, "mew": 0.6}
@@ -105,7 +110,7 @@ def draw_costs(axes: Axes, arms: Arms, setting: str, cost: str = "evaluations") 
             chosen = arm["solved"].to_numpy() == solved
             axes.plot(x[chosen], arm[cost][chosen], "o", markerfacecolor=face, **style)
         value, low, high = astuple(log_cost(arm, cost).interval.exp())
-        axes.plot([place + 0.25] * 2, np.clip([low, high], floor, ceiling), color=INK, linewidth=0.8)
+        axes.plot([place + 0.25] * 2, [low, high], color=INK, linewidth=0.8)
         axes.plot(place + 0.25, value, "_", color=INK, markersize=8, mew=1.6)
     axes.set_xticks(range(len(arms)), list(arms))
     axes.set(yscale="log", xlim=(-0.6, len(arms) - 0.4), xlabel=setting)

@@ -32,7 +32,7 @@ def chapter(study: SavedStudy) -> Chapter:
         scope(study.settings["parity"]),
         [each.claim for each in judged],
         [piece.section for piece in pieces],
-        methods(study.settings["parity"], study.runs),
+        methods(study.settings["parity"], runs),
         experiment_tables(runs) | {name: table for piece in pieces for name, table in piece.tables.items()},
         {name: value for piece in pieces for name, value in piece.metrics.items() if math.isfinite(value)},
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from plurality.report.parity.estimates import ALPHA, Interval, extreme_means, share, shares_differ
-from plurality.report.parity.regression import AXES, Grid, Untestable
+from plurality.report.parity.estimates import ALPHA, Estimate, Interval, extreme_means, share, shares_differ
+from plurality.report.parity.regression import AXES, Grid, UntestableError
 from plurality.report.parity.runs import of_experiment, solved_count
 from plurality.report.parity.verdicts import (
     LOGARITHM,
@@ -21,18 +21,22 @@ from plurality.report.parity.verdicts import (
 from plurality.report.parts import Claim
 
 CONNECTION, NODE = AXES
-POINTS, PERCENT = "{:+.1f}", "{:+.0f}%"
+POINTS, PERCENT = "{:+z.1f}", "{:+z.0f}%"
 OUR_GRID = "on our grid"
 
 Finding = tuple[str, Ruling]
 """What was measured, as a clause, and what follows from it."""
 
 
+def change(slope: Estimate) -> str:
+    return LOGARITHM.show(slope).text(PERCENT)
+
+
 def needs_recurrence(runs: pd.DataFrame) -> Finding:
     """Failure means something only if recurrent networks succeed on the same budget."""
     tried, grid = of_experiment(runs, "feed-forward"), of_experiment(runs, "grid")
     if tried.empty:
-        raise Untestable("The study has no feed-forward runs.")
+        raise UntestableError("The study has no feed-forward runs.")
     distance = (grid[AXES] - tried[AXES].iloc[0]).abs().sum(axis=1)
     control = grid[distance == distance.min()]
     parts = [Part("feed-forward", share(tried["solved"]), (0, 0))]
@@ -58,10 +62,10 @@ def connections_matter_more(runs: pd.DataFrame) -> Finding:
     grid = Grid(of_experiment(runs, "grid"))
     slopes = grid.success()
     lead = slopes.lead(CONNECTION, NODE)
-    connection, node = (POINTS.format(SHARE.show(slopes.of(axis)).value) for axis in AXES)
+    connection, node = (Interval(SHARE.show(slopes.of(axis)).value).text(POINTS) for axis in AXES)
     measured = (
-        f"Per doubling {OUR_GRID}, the share solved moves {connection} points with add-connection and {node} "
-        f"with add-node, a lead of {SHARE.show(lead).text(POINTS)}"
+        f"Per doubling {OUR_GRID}, the share solved moves {connection} points with add-connection and "
+        f"{node} with add-node, a lead of {SHARE.show(lead).text(POINTS)}"
     )
     return measured, judge_trend({"the lead": lead}, +1, SHARE, grid)
 
@@ -70,8 +74,8 @@ def fewer_generations(runs: pd.DataFrame) -> Finding:
     grid = Grid(of_experiment(runs, "grid"))
     connection, node = map(grid.cost("generations").of, AXES)
     measured = (
-        f"Per doubling {OUR_GRID}, generations per success change by {LOGARITHM.show(connection).text(PERCENT)} "
-        f"with add-connection and {LOGARITHM.show(node).text(PERCENT)} with add-node"
+        f"Per doubling {OUR_GRID}, generations per success change by {change(connection)} with "
+        f"add-connection and {change(node)} with add-node"
     )
     return measured, judge_trend({"add-connection": connection, "add-node": node}, -1, LOGARITHM, grid)
 
@@ -81,7 +85,7 @@ def shorter_runtime(runs: pd.DataFrame) -> Finding:
     slope = grid.cost("seconds").of(CONNECTION)
     measured = (
         f"Per doubling of add-connection {OUR_GRID}, this engine's CPU seconds per success change by "
-        f"{LOGARITHM.show(slope).text(PERCENT)}"
+        f"{change(slope)}"
     )
     return measured, judge_trend({"add-connection": slope}, -1, LOGARITHM, grid)
 
@@ -90,10 +94,11 @@ def connection_range(runs: pd.DataFrame) -> Finding:
     grid = of_experiment(runs, "grid")
     solutions = grid[grid["solved"]]
     if solutions.groupby(AXES).ngroups < 2:
-        raise Untestable("Fewer than two cells of the grid hold a solution.")
+        raise UntestableError("Fewer than two cells of the grid hold a solution.")
     lowest, highest = extreme_means(solutions, "connections", AXES)
     parts = [Part("the low end", lowest, (11.25, 18.75)), Part("the high end", highest, (30, 50))]
-    measured = f"The solutions' mean connections run from {lowest.text('{:.1f}')} to {highest.text('{:.1f}')} {OUR_GRID}"
+    low, high = (end.text("{:.1f}") for end in (lowest, highest))
+    measured = f"From cell to cell {OUR_GRID}, the solutions' mean connections run from {low} to {high}"
     return measured, judge_range(parts, int(grid["run"].nunique()), "ends within 25% of 15 and 40")
 
 
@@ -101,10 +106,10 @@ def disabled_follow_nodes(runs: pd.DataFrame) -> Finding:
     grid = Grid(of_experiment(runs, "grid"))
     slopes = grid.size("disabled")
     lead = slopes.lead(NODE, CONNECTION)
-    connection, node = (PERCENT.format(LOGARITHM.show(slopes.of(axis)).value) for axis in AXES)
+    connection, node = (change(slopes.of(axis)) for axis in AXES)
     measured = (
-        f"Per doubling {OUR_GRID}, the solutions' disabled connections change by {node} with add-node and "
-        f"{connection} with add-connection, a lead of {LOGARITHM.show(lead).text(PERCENT)}"
+        f"Per doubling {OUR_GRID}, the solutions' disabled connections change by {node} with add-node "
+        f"and {connection} with add-connection, a lead of {change(lead)}"
     )
     return measured, judge_trend({"the lead": lead}, +1, LOGARITHM, grid)
 
@@ -112,8 +117,7 @@ def disabled_follow_nodes(runs: pd.DataFrame) -> Finding:
 def nodes_follow_rate(runs: pd.DataFrame) -> Finding:
     grid = Grid(of_experiment(runs, "grid"))
     slope = grid.size("nodes").of(NODE)
-    change = LOGARITHM.show(slope).text(PERCENT)
-    measured = f"Per doubling of add-node {OUR_GRID}, the solutions' nodes change by {change}"
+    measured = f"Per doubling of add-node {OUR_GRID}, the solutions' nodes change by {change(slope)}"
     return measured, judge_trend({"add-node": slope}, +1, LOGARITHM, grid)
 
 
@@ -125,12 +129,12 @@ def back_links(runs: pd.DataFrame) -> Finding:
         if len(hits):
             parts.append(Part(label, share(hits), (0.5, math.inf)))
             clauses.append(
-                f"{hits.sum()} of {len(hits)} simplified solutions have exactly {count} when {label} is scored, "
-                f"{share(hits).text('{:.0%}')}"
+                f"{hits.sum()} of {len(hits)}, or {share(hits).text('{:.0%}')}, have exactly {count} when "
+                f"{label} is scored"
             )
     if not parts:
-        raise Untestable("There is no solution whose back-links could be counted.")
-    measured = f"Counting back-links in our node order, {', and '.join(clauses)}"
+        raise UntestableError("There is no solution whose back-links could be counted.")
+    measured = f"Counting the back-links of simplified solutions in our node order, {', and '.join(clauses)}"
     fewest = runs[runs["experiment"].isin(["grid", "final-bit"])].groupby("experiment")["run"].nunique().min()
     ruling = judge_range(parts, int(fewest), "a majority")
     if len(parts) == 1 and ruling.verdict != "contradicted":
@@ -205,10 +209,10 @@ class Judged:
 def judge(post: PostClaim, runs: pd.DataFrame) -> Judged:
     try:
         measured, ruling = post.test(runs)
-    except Untestable as lack:
+    except UntestableError as lack:
         return Judged(Claim(post.id, post.text, "not tested", str(lack)), post.unit, [])
-    finding = f"{measured}; {ruling.reason}.".replace(" -", " −")
-    effect: Interval = ruling.parts[0].interval
+    finding = f"{measured}; {ruling.reason}."
+    effect = ruling.parts[0].interval
     claim = Claim(post.id, post.text, ruling.verdict, finding, effect.value)
     if effect.bounded:
         claim = replace(claim, low=effect.low, high=effect.high)

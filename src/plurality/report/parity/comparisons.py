@@ -12,9 +12,9 @@ from plurality.report.parity.arms import (
     split,
     summary,
 )
-from plurality.report.parity.estimates import ALPHA, shares_differ
+from plurality.report.parity.estimates import ALPHA, Interval, shares_differ
 from plurality.report.parity.piece import Piece, unanswered
-from plurality.report.parity.runs import of_experiment, solved_count
+from plurality.report.parity.runs import engine, of_experiment, solved_count
 from plurality.report.parity.streams import accuracy_table, draw_flawless, flawless
 from plurality.report.parts import Plate, Section
 from plurality.report.signalling.wording import listed
@@ -47,7 +47,8 @@ def crowding(runs: pd.DataFrame) -> Piece:
         species = [round(arm["species_count"].mean(), 1) for arm in arms.values()]
         tables.append(summary(arms, "value").assign(**{"mean species": species}))
     table = pd.concat(tables, keys=list(settings), names=["setting"]).reset_index("setting")
-    plate = Plate("parity-crowding", figure, f"One setting of the distance varies at a time. {COST_CAPTION}")
+    caption = f"One setting of the distance varies at a time, with {engine(tried)}. {COST_CAPTION}"
+    plate = Plate("parity-crowding", figure, caption)
     return Piece(Section(title, ["; ".join(clauses) + "."], [plate], {"Success and cost by setting": table}))
 
 
@@ -62,7 +63,7 @@ def compare(first: pd.DataFrame, second: pd.DataFrame) -> str:
     found = differences(first, second)
     if found:
         return f"{text}: it {listed(found)}."
-    return f"{text}: chance could explain the differences in success and in evaluations."
+    return f"{text}: these runs show no clear difference in success or in evaluations."
 
 
 def lengths(runs: pd.DataFrame) -> Piece:
@@ -78,7 +79,8 @@ def lengths(runs: pd.DataFrame) -> Piece:
     draw_costs(evaluations, arms, "bits in a training sequence")
     draw_costs(seconds, arms, "bits in a training sequence", "seconds")
     table = summary(arms, "bits").assign(proved=[(arm["proof"] == "proved").sum() for arm in arms.values()])
-    plate = Plate("parity-lengths", figure, f"Success and cost by training length. {COST_CAPTION}")
+    caption = f"Success and cost by training length, with {engine(arms[shortest])}. {COST_CAPTION}"
+    plate = Plate("parity-lengths", figure, caption)
     return Piece(Section(title, [sentence], [plate], {"Success and cost by length": table}))
 
 
@@ -95,24 +97,25 @@ def units(runs: pd.DataFrame) -> Piece:
         plain, gated = map(flawless, solutions.values())
         clear = shares_differ(plain, gated) < ALPHA
         paragraphs.append(
-            f"On the long streams, {gated.sum()} of {len(gated)} GRU solutions and {plain.sum()} of {len(plain)} "
-            f"tanh solutions made no mistake: chance {'does not' if clear else 'could'} explain a gap of that size."
+            f"On the long streams, {gated.sum()} of {len(gated)} GRU solutions and {plain.sum()} of "
+            f"{len(plain)} tanh solutions made no mistake, which "
+            f"{'is more than chance explains' if clear else 'shows no clear difference'}."
         )
 
     figure, (progress, costs, streams) = panels(1, 3)
     draw_progress(progress, arms, "node")
     draw_costs(costs, arms, "node")
-    tables = {"Success and cost by kind of node": summary(arms, "node")}
+    table = summary(arms, "node")
     if solutions:
         accuracies = {label: accuracy_table(arm) for label, arm in solutions.items()}
         draw_flawless(streams, accuracies, dict(zip(arms, shades(len(arms)), strict=True)))
-        accuracy = [
-            f"{arm['stream_accuracy'].mean():.1%}" if arm["solved"].any() else "–" for arm in arms.values()
+        table["mean accuracy on the worst kind of long stream"] = [
+            Interval(arm["stream_accuracy"].mean()).text("{:.1%}") for arm in arms.values()
         ]
-        tables["Success and cost by kind of node"]["mean accuracy on the hardest long stream"] = accuracy
     else:
         streams.remove()
     caption = (
         f"Success, cost, and the share of solutions that stay right on every kind of stream. {COST_CAPTION}"
     )
-    return Piece(Section(title, paragraphs, [Plate("parity-units", figure, caption)], tables))
+    plate = Plate("parity-units", figure, caption)
+    return Piece(Section(title, paragraphs, [plate], {"Success and cost by kind of node": table}))

@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import special, stats
 
 ALPHA = 0.05
+FEWEST_SUCCESSES = 5
+"""Fewer give a cost no interval: by luck they may all be alike, and show no failure."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def log_cost(runs: pd.DataFrame, cost: str = "evaluations") -> Estimate:
     if not successes:
         return Estimate(math.nan, math.nan, math.nan)
     value = math.log(spent.sum() / successes)
-    if successes == 1:
+    if successes < FEWEST_SUCCESSES:
         return Estimate(value, math.nan, math.nan)
     influence = spent / spent.mean() - solved / solved.mean()
     return Estimate(value, float(stats.sem(influence)), successes - 1)
@@ -106,7 +108,7 @@ def extreme_means(solutions: pd.DataFrame, measure: str, cell: list[str]) -> tup
     """The lowest and the highest of the cells' true means of a positive measure.
 
     The most extreme of many noisy means overshoots, and a bootstrap would repeat that bias. So the bound
-    that faces the other cells is corrected for their number, by Bonferroni; the outer one needs no correction.
+    that faces the other cells is Bonferroni-corrected for their number. The outer one needs no correction.
     """
     cells = solutions.groupby(cell)[measure].agg(["mean", "std", "count"])
     degrees = int(cells["count"].sum()) - len(cells)

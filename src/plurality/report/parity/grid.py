@@ -24,6 +24,11 @@ MAPS = {
     "disabled": ("Disabled connections", "{:.1f}"),
     "nodes": ("Nodes", "{:.1f}"),
 }
+PROOFS = {
+    "proved": "It is proved right on streams of every length.",
+    "refuted": "It fails on some stream.",
+    "unknown": "Whether it is right on streams of every length is unknown.",
+}
 
 
 def cell_table(grid: pd.DataFrame) -> pd.DataFrame:
@@ -58,8 +63,9 @@ def heat_maps(cells: pd.DataFrame) -> Plate:
         draw_map(axes, cells[measure].unstack("add_connection"), style)
         axes.set_title(f"{title}, of {cells['runs'].max()}" if measure == "solved" else title)
     caption = (
-        "The post's six heat maps, on our grid. Costs include the runs that failed. Sizes are means over the "
-        "solutions, whole; the post reports about 15 to 40 connections. A dash marks a cell without a solution."
+        "The post's six heat maps, on our grid. Costs include the runs that failed. Sizes are means over "
+        "the solutions, whole; the post reports about 15 to 40 connections. A dash marks a cell without a "
+        "solution."
     )
     return Plate("parity-grid", figure, caption)
 
@@ -86,8 +92,8 @@ def champion(grid: pd.DataFrame) -> Plate:
         f"{choice}: run {run['run']} at add-connection {run['add_connection']:g} and add-node "
         f"{run['add_node']:g}, with fitness {run['fitness']:.1f} of {run['max_fitness']:g}."
     )
-    if isinstance(run["proof"], str):
-        caption += f" That it is right at every length is {run['proof']}."
+    if run["proof"] in PROOFS:
+        caption += f" {PROOFS[run['proof']]}"
     figure = draw_champion(run["data"]["champion"], run["data"]["simplified"], ["bit"], ["parity"])
     return Plate("parity-champion", figure, caption)
 

@@ -1,26 +1,27 @@
 """How the study was run, in words, from its settings and records."""
 
-from plurality.report.parity.regression import RESAMPLES
+import pandas as pd
+
+from plurality.report.parity.regression import AXES, RESAMPLES
+from plurality.report.parity.runs import engine, of_experiment
 from plurality.report.parity.verdicts import TRENDS
 from plurality.report.signalling.wording import counted, listed
-from plurality.saved import Json, SavedRun
+from plurality.saved import Json
 
 POST_RUNS = 10
 POST_TASK = {"bits": 4, "sequences": 100, "scored": "every"}
 
 
 def scope(parity: Json) -> str:
-    cells = f"{len(parity['add_connection'])} × {len(parity['add_node'])}"
+    cells = " × ".join(str(len(parity[axis])) for axis in AXES)
     text = (
-        f"This study has {counted(parity['runs'], 'run')} in each cell of a {cells} grid, where the post has "
-        f"{POST_RUNS}. The grid's values, the population's size, the rule for what counts as solved and the order "
-        "in which a recurrent network computes its nodes are ours, as the post's text does not give them, and "
-        "runtimes are those of our engine."
+        f"This study has {counted(parity['runs'], 'run')} in each cell of a {cells} grid; the post has "
+        f"{POST_RUNS} a cell. The grid's values, the population's size, what counts as solved and the order "
+        "in which a network computes its nodes are ours, as the post's text does not give them. Runtimes "
+        "are those of our engine."
     )
-    changes = parity["neat"] | {
-        name: value for name, value in parity["task"].items() if value != POST_TASK[name]
-    }
-    if changes:
+    task = {name: value for name, value in parity["task"].items() if value != POST_TASK[name]}
+    if changes := parity["neat"] | task:
         text += f" The study also sets {listed(f'{name} to {value}' for name, value in changes.items())}."
     return text
 
@@ -34,36 +35,30 @@ def stopping(neat: Json) -> str:
     return f"{', '.join(limits[:-1])} or {limits[-1]}"
 
 
-def further_runs(runs: list[SavedRun]) -> str:
+def further_runs(runs: pd.DataFrame) -> str:
     """Each experiment's size and engine, since some do not use the post's settings."""
-    experiments: dict[str, list[Json]] = {}
-    for run in runs:
-        if run.experiment != "grid":
-            experiments.setdefault(run.experiment, []).append(run.record["settings"]["neat"])
-    engines: dict[str, list[str]] = {}
-    for name, settings in experiments.items():
-        engine = "population {population}, add-connection {add_connection:g} and add-node {add_node:g}"
-        engines.setdefault(engine.format(**settings[0]), []).append(
-            f"{name} ({counted(len(settings), 'run')})"
-        )
-    return "".join(f" With {engine}, we also ran {listed(names)}." for engine, names in engines.items())
-
-
-def methods(parity: Json, runs: list[SavedRun]) -> str:
-    recipe = next(run for run in runs if run.experiment == "grid").record["settings"]
-    neat, task = recipe["neat"], recipe["task"]
-    connection, node = (
-        listed(f"{value:g}" for value in parity[axis]) for axis in ("add_connection", "add_node")
+    experiments: dict[str, list[str]] = {}
+    for name, tried in runs[runs["experiment"] != "grid"].groupby("experiment", sort=False):
+        experiments.setdefault(engine(tried), []).append(f"{name} ({counted(len(tried), 'run')})")
+    return "".join(
+        f" With {settings}, we also ran {listed(names)}." for settings, names in experiments.items()
     )
+
+
+def methods(parity: Json, runs: pd.DataFrame) -> str:
+    recipe = of_experiment(runs, "grid")["recipe"].iloc[0]
+    neat, task = recipe["neat"], recipe["task"]
+    connection, node = (listed(f"{value:g}" for value in parity[axis]) for axis in AXES)
     return (
-        f"We evolved networks of {neat['unit']} nodes with NEAT (Stanley and Miikkulainen, 2002) to give the parity "
-        f"of {counted(task['sequences'], 'random sequence')} of {counted(task['bits'], 'bit')}, scored after "
-        f"{'every' if task['scored'] == 'every' else 'the final'} bit. A run had {neat['population']:,} genomes and "
-        f"its own seed and sequences, and stopped {stopping(neat)}. It counted as solved at 98.75% of the maximum "
-        f"fitness with every sign right. We crossed add-connection probabilities of {connection} with add-node "
-        f"probabilities of {node}, at {counted(parity['runs'], 'run')} each.{further_runs(runs)} Costs are per "
-        "success, so unsolved runs count towards them. Effects are slopes on the base-2 logarithms of the two "
-        "probabilities, by least squares for the share solved and by Poisson regression for costs and sizes, with "
-        f"95% t intervals from {RESAMPLES:,} bootstrap resamples of the runs within each cell. The {TRENDS} tests "
-        "of slopes are Bonferroni-corrected."
+        f"We evolved networks of {neat['unit']} nodes with NEAT (Stanley and Miikkulainen, 2002) to give the "
+        f"parity of {counted(task['sequences'], 'random sequence')} of {counted(task['bits'], 'bit')}, "
+        f"scored after {'every' if task['scored'] == 'every' else 'the final'} bit. A run had "
+        f"{neat['population']:,} genomes and its own seed and sequences, and stopped {stopping(neat)}. It "
+        "counted as solved at 98.75% of the maximum fitness with every sign right. We crossed "
+        f"add-connection probabilities of {connection} with add-node probabilities of {node}, at "
+        f"{counted(parity['runs'], 'run')} each.{further_runs(runs)} Costs are per success, so unsolved runs "
+        "count towards them. Effects are slopes on the base-2 logarithms of the two probabilities, by least "
+        "squares for the share solved and by Poisson regression for costs and sizes, with 95% t intervals "
+        f"from {RESAMPLES:,} bootstrap resamples of the runs within each cell. The {TRENDS} tests of slopes "
+        "are Bonferroni-corrected."
     )

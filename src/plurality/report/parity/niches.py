@@ -76,16 +76,17 @@ def niches(runs: pd.DataFrame) -> Piece:
     medians = pd.DataFrame({name: rows[by_run.first().columns].median() for name, rows in moments.items()})
     first, peak, last = (medians[name] for name in moments)
     sentence = (
-        f"In the median of {counted(len(tracked), 'run')}, the number of species starts at {first['species']:g}, "
-        f"peaks at {peak['species']:g} and ends at {last['species']:g}; at the end the largest holds "
-        f"{last['largest_share']:.0%} of the genomes, and the best scores {last['best_fitness']:.0f} against the "
-        f"median species' {last['median_fitness']:.0f}."
+        f"In the median of {counted(len(tracked), 'run')}, the number of species starts at "
+        f"{first['species']:g}, peaks at {peak['species']:g} and ends at {last['species']:g}; at the end the "
+        f"largest holds {last['largest_share']:.0%} of the genomes, and the best scores "
+        f"{last['best_fitness']:.0f} against the median species' {last['median_fitness']:.0f}."
     )
 
     shown = tracked.sort_values(["generations", "run"])["run"].iloc[(len(tracked) - 1) // 2]
     caption = (
-        f"Left: the number of species in each run. The other panels follow run {shown}, in blue, which is of median "
-        f"length: the sizes of its species (beyond the {MOST_BANDS} largest, in grey) and their fitness, a dot each."
+        f"Left: the number of species in each run. The other panels follow run {shown}, in blue, which is "
+        f"of median length: the sizes of its species (any beyond the {MOST_BANDS} largest in grey) and their "
+        "fitness, a dot each."
     )
     plate = Plate("parity-niches", draw_niches(counts, species[species["run"] == shown]), caption)
     table = medians.T.round(2).rename(columns=lambda name: name.replace("_", " ")).reset_index(names="at the")

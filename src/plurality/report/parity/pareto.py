@@ -5,9 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from plurality.report.parity.piece import Piece, unanswered
-from plurality.report.parity.runs import of_experiment
+from plurality.report.parity.runs import engine, of_experiment, solved_count
 from plurality.report.parts import Plate, Section
-from plurality.report.signalling.wording import counted
 from plurality.report.style import BLUE, GREY, INK, ORANGE, lighten, panels
 
 TITLE = "Open question 3: how small can a solution be?"
@@ -21,9 +20,9 @@ def front_table(tried: pd.DataFrame) -> pd.DataFrame:
 
 
 def pooled_front(fronts: pd.DataFrame) -> pd.DataFrame:
-    """The points that no run beat with as few links."""
-    ordered = fronts.sort_values(["links", "fitness"], ascending=[True, False])
-    return ordered[~(ordered["fitness"] <= ordered["fitness"].cummax().shift())]
+    """The points that no run matched with as few links. Any solution beats any network that is none."""
+    best_first = fronts.sort_values(["solved", "fitness", "links"], ascending=[False, False, True])
+    return best_first.loc[best_first["links"].cummin().drop_duplicates().index[::-1]]
 
 
 def draw_fronts(fronts: pd.DataFrame, solutions: pd.DataFrame) -> Figure:
@@ -42,7 +41,6 @@ def draw_fronts(fronts: pd.DataFrame, solutions: pd.DataFrame) -> Figure:
         markersize=3,
         zorder=1,
         label="the grid's solutions, simplified",
-        scalex=False,
     )
     reach = max(fronts["links"].max(), solutions["simplified_links"].median() if len(solutions) else 0)
     axes.set(xlabel="enabled links", ylabel="fitness", xlim=(-0.5, 1.2 * reach + 1))
@@ -57,14 +55,22 @@ def pareto(runs: pd.DataFrame) -> Piece:
         return unanswered(TITLE)
     fronts, solutions = front_table(tried), grid[grid["solved"]]
     smallest = fronts[fronts["solved"]].groupby("run")["links"].min()
-    sentence = f"With size as a second objective, {len(smallest)} of {counted(len(tried), 'run')} had a solution on the front"
+    sentence = f"With size as a second objective, NEAT solved {solved_count(tried)}"
     if len(smallest):
-        sentence += f"; the smallest has {smallest.min()} enabled links, though a smaller one may exist"
+        sentence += (
+            f"; the smallest solution has {smallest.min()} enabled links, though a smaller one may exist"
+        )
     if len(solutions):
         sizes = solutions["simplified_links"]
-        sentence += f". The grid's simplified solutions have at least {sizes.min()}, and {sizes.median():g} in the median"
+        sentence += (
+            f". Simplified, the grid's solutions have {sizes.min()} links at the least and "
+            f"{sizes.median():g} in the median"
+        )
 
-    caption = "The best fitness seen with each number of enabled links or fewer. Each grey line is one run."
+    caption = (
+        f"The best fitness seen with each number of enabled links or fewer, with {engine(tried)}. Each grey "
+        "line is one run."
+    )
     plate = Plate("parity-pareto", draw_fronts(fronts, solutions), caption)
     table = pooled_front(fronts)[["links", "fitness", "solved"]].round(2)
     return Piece(

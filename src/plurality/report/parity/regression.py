@@ -1,4 +1,4 @@
-"""What a doubling of each mutation probability does across the grid, with errors from a bootstrap over runs."""
+"""What a doubling of each mutation probability does across the grid, with a bootstrap over runs."""
 
 import math
 from dataclasses import dataclass
@@ -16,11 +16,13 @@ RESAMPLES = 2000
 SEED = 0
 FEWEST_SOLVED = 10
 """With fewer solved runs than this, a bootstrap understates the error of costs and sizes."""
+SOLVED_PER_DEGREE = 4
+"""Costs and sizes are skewed, so an error is less certain than the count of solved runs suggests."""
 RIDGE = 0.1
 """Keeps a slope finite when all successes lie on one edge of the grid. One solved run outweighs it."""
 
 
-class Untestable(Exception):  # noqa: N818
+class UntestableError(Exception):
     """The study lacks the runs that a claim is about. The message says which, as a sentence."""
 
 
@@ -35,7 +37,7 @@ class Slopes:
 
     def of(self, axis: str) -> Estimate:
         if axis not in self.fitted:
-            raise Untestable(f"The grid has fewer than two positive values of {axis.replace('_', '-')}.")
+            raise UntestableError(f"The grid has fewer than two positive values of {axis.replace('_', '-')}.")
         return Estimate(self.fitted[axis], float(self.resampled[axis].std(ddof=1)), self.degrees)
 
     def lead(self, axis: str, other: str) -> Estimate:
@@ -108,15 +110,17 @@ class Grid:
         solutions = self._totals(self.solved)
         occupied = self.doublings[solutions[0] > 0]
         if np.linalg.matrix_rank(occupied - occupied[0]) < len(self.axes):
-            raise Untestable("Too few cells of the grid hold a solution to tell the probabilities apart.")
+            raise UntestableError(
+                "Too few cells of the grid hold a solution to tell the probabilities apart."
+            )
         totals = self._totals(self.solved * self.runs[measure].to_numpy(float))
         return self._slopes(rate_slopes(self.doublings, totals, solutions))
 
     def _require_solutions(self) -> None:
         if not self.axes:
-            raise Untestable("The study has no grid with two positive values of a probability.")
+            raise UntestableError("The study has no grid with two positive values of a probability.")
         if not self.solved.any():
-            raise Untestable("No run of the grid solved the task.")
+            raise UntestableError("No run of the grid solved the task.")
 
     def _totals(self, values: Array) -> Array:
         """Each cell's total: as observed in the first row, then resampled. Every call draws the same runs.
@@ -134,7 +138,7 @@ class Grid:
         solved = int(self.solved.sum())
         enough = self.replicated and solved >= FEWEST_SOLVED
         resampled = rows[1:] if enough else np.full_like(rows[1:], math.nan)
-        degrees = min(len(self.runs) - len(self.sizes), solved - len(self.axes) - 1)
+        degrees = min(len(self.runs) - len(self.sizes), solved / SOLVED_PER_DEGREE)
         return Slopes(
             dict(zip(self.axes, rows[0].tolist(), strict=True)),
             dict(zip(self.axes, resampled.T, strict=True)),

@@ -53,6 +53,7 @@ def _row(run: SavedRun) -> Json:
         "experiment": run.experiment,
         "run": run.run,
         "data": data,
+        "recipe": settings,
         "seed": settings["seed"],
         "simplified_links": len(data["simplified"]["links"]),
         "proof": proof.get("verdict"),
@@ -65,8 +66,10 @@ def _row(run: SavedRun) -> Json:
 
 
 def run_table(runs: list[SavedRun]) -> pd.DataFrame:
-    """The column `data` keeps each record's networks and curves at hand."""
-    columns = {"experiment": object, "data": object} | CONDITION | OUTCOME
+    """The columns `data` and `recipe` keep the whole record at hand."""
+    columns = (
+        {"experiment": object, "data": object, "recipe": object, "population": int} | CONDITION | OUTCOME
+    )
     return pd.DataFrame([_row(run) for run in runs], columns=list(columns)).astype(columns)
 
 
@@ -82,6 +85,12 @@ def experiment_tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
         if len(table):
             tables["parity" if name == "grid" else f"parity-{name}"] = table.sort_values([*condition, "run"])
     return tables
+
+
+def engine(runs: pd.DataFrame) -> str:
+    """The settings that tell the presets apart, as these runs had them."""
+    wording = "population {population}, add-connection {add_connection:g} and add-node {add_node:g}"
+    return wording.format(**runs.iloc[0])
 
 
 def solved_count(runs: pd.DataFrame) -> str:

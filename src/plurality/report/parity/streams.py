@@ -38,12 +38,12 @@ def draw_by_length(axes: Axes, curves: dict[str, pd.Series], colours: dict[str, 
         axes.plot(curve, marker=marker, markersize=3, color=colours[name], label=name)
     axes.set(xscale="log", xlabel="bits in the stream", ylabel=label)
     label_logarithmic(axes.xaxis)
-    axes.legend(loc="lower left")
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 0.1))
 
 
 def draw_flawless(axes: Axes, accuracies: dict[str, pd.DataFrame], colours: dict[str, Any]) -> None:
     curves = {name: (table == 1).all(axis=1).groupby("length").mean() for name, table in accuracies.items()}
-    draw_by_length(axes, curves, colours, "share of solutions without a mistake")
+    draw_by_length(axes, curves, colours, "share without a mistake")
     axes.set_ylim(-0.03, 1.03)
 
 
@@ -56,13 +56,14 @@ def long_streams(runs: pd.DataFrame) -> Piece:
     accuracy = accuracy_table(solutions)
     mean, right = accuracy.groupby("length").mean(), flawless(solutions)
     sentence = (
-        f"Of {counted(len(solutions), 'solution')} trained on {solutions['bits'].iloc[0]} bits, {right.sum()} made no "
-        f"mistake in {mean.index[-1]:,} bits of any kind of stream, {share(right).text('{:.0%}')}"
+        f"Of {counted(len(solutions), 'solution')} trained on {solutions['bits'].iloc[0]} bits, "
+        f"{right.sum():,}, or {share(right).text('{:.0%}')}, made no mistake on any stream of "
+        f"{mean.index[-1]:,} bits"
     )
     if not right.all():
         wrong = (accuracy < 1).any(axis=1)
         first = wrong[wrong].reset_index().groupby("solution")["length"].min()
-        sentence += f"; at least half of the rest had erred within {first.quantile(0.5, 'higher'):,} bits"
+        sentence += f"; at least half of the rest had erred within {first.quantile(0.5, 'lower'):,} bits"
 
     figure, (perfect, average) = panels(1, 2)
     draw_flawless(perfect, {kind: accuracy[[kind]] for kind in STREAMS}, COLOURS)
@@ -96,9 +97,9 @@ def proofs(runs: pd.DataFrame) -> Piece:
     table = pd.crosstab(tried["experiment"], tried["proof"]).reindex(columns=PROOFS, fill_value=0)
     proved, refuted, unknown = table.sum()
     paragraphs = [
-        f"Of {counted(len(tried), 'tanh solution')} in all experiments, interval arithmetic proves {proved:,} right on "
-        f"every stream of any length; {refuted:,} fail on a stream that the tables of runs give, and for "
-        f"{unknown:,} neither is known."
+        f"Of {counted(len(tried), 'tanh solution')} in all experiments, interval arithmetic proves "
+        f"{proved:,} right on every stream of any length. For {refuted:,}, the tables of runs give a stream "
+        f"that fails, and for {unknown:,} neither is known."
     ]
     if unnoticed := (flawless(tried) & (tried["proof"] == "refuted")).sum():
         paragraphs.append(f"Of those that fail, {unnoticed:,} had passed all the long streams.")

@@ -79,19 +79,22 @@ def judge_trend(slopes: dict[str, Estimate], sign: int, scale: Scale, grid: Grid
     # Support takes every part, but any one could contradict: only that needs a correction for their number.
     against = sign * weakest.value < 0
     p_value = min(1.0, weakest.p_value * TRENDS * (len(slopes) if against else 1))
+    corrected = f"{'p < 0.001' if p_value < 0.001 else f'p = {p_value:.3f}'}, corrected for {TRENDS} tests"
     negligible = [part for part in parts if slopes[part.label].interval.inside(-scale.margin, scale.margin)]
     if against and p_value < ALPHA and parts[0] not in negligible:
-        return Ruling("contradicted", "the effect runs the other way", parts, p_value)
+        return Ruling(
+            "contradicted", f"{parts[0].label} goes against the claim ({corrected})", parts, p_value
+        )
     if negligible:
         parts.sort(key=lambda part: part not in negligible)
         reason = f"{parts[0].label} stays within {scale.margin_text} of zero"
         return Ruling("no meaningful difference", reason, parts, p_value)
     if p_value < ALPHA:
-        return Ruling("supported", "the effect is clear", parts, p_value)
+        return Ruling("supported", f"that is more than chance explains ({corrected})", parts, p_value)
 
     gap = max(abs(weakest.value), scale.margin - abs(weakest.value))
     reach = (special.ndtri(1 - ALPHA / TRENDS / 2) + special.ndtri(POWER)) * weakest.error
-    reason = f"chance could explain {parts[0].label} (p = {p_value:.2g}, corrected for {TRENDS} tests)"
+    reason = f"chance could explain {parts[0].label} ({corrected})"
     return Ruling("inconclusive", reason, parts, p_value, more_runs(runs, (reach / gap) ** 2))
 
 
