@@ -45,6 +45,11 @@ def jitable(function: Function) -> Function:
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
+def inner(function: Function) -> Function:
+    """As `jitable`, for a hot function that neither allocates nor returns an array: it counts no references."""
+    return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
+
+
 def as_rules(settings: NeatSettings) -> Rules:
     fields = NeatSettings.model_fields.items()
     types = {name: field.annotation for name, field in fields if field.annotation in (bool, int, float)}

@@ -11,7 +11,7 @@ from plurality.neat.genome import Floats, Integers
 from plurality.neat.history import Census, History, Plateau
 from plurality.neat.network import Network
 from plurality.neat.pareto import pareto_merit
-from plurality.neat.population import Population, enabled_links, found_population, member, merge
+from plurality.neat.population import Population, enabled_links, found_population, gather, member
 from plurality.neat.problem import Problem, Scores
 from plurality.neat.reproduction import breed
 from plurality.neat.selection import replace, select
@@ -23,10 +23,12 @@ Stop = Literal["solved", "generations", "stagnation", "time"]
 
 @dataclass(frozen=True)
 class Generation:
-    population: Population
+    genomes: Population
+    members: Integers
+    """The population, as places in `genomes`. Selection repeats about half of them."""
     fitness: Floats
     species: Integers
-    """By genome, numbered from 0 without gaps."""
+    """By member, numbered from 0 without gaps."""
     names: Integers
     """By species: a number that it keeps for life."""
 
@@ -75,38 +77,40 @@ class Evolution:
 
     def _found(self) -> Generation:
         self.history.since_restart = Plateau()
-        population = found_population(self.problem.ports, self._rules, self.rng)
-        return self._speciate(population, self._evaluate(population), population, np.arange(0), np.arange(0))
+        genomes = found_population(self.problem.ports, self._rules, self.rng)
+        return self._speciate(
+            genomes, np.arange(self.settings.population), self._evaluate(genomes), np.arange(0)
+        )
 
     def _reproduce(self, old: Generation) -> Generation:
         rules, rng = self._rules, self.rng
-        merit = self._merit(old.population, old.fitness)
+        merit = self._merit(old.fitness, old.genomes, old.members)
         parents, representatives = select(old.species, merit, rules, rng)
-        offspring = breed(old.population, merit, parents, self.problem.ports, rules, rng)
-        fitness = self._evaluate(offspring)
-        newcomers, veterans = replace(merit, self._merit(offspring, fitness), rules, rng)
-        population = merge(offspring, newcomers, old.population, veterans)
-        fitness = np.concatenate([fitness[newcomers], old.fitness[veterans]])
-        return self._speciate(population, fitness, old.population, representatives, old.names)
+        offspring = breed(old.genomes, old.members[parents], merit[parents], self.problem.ports, rules, rng)
+        fitness, children = self._evaluate(offspring), np.arange(self.settings.population)
+        survivors = replace(self._merit(fitness, offspring, children), merit, rules, rng)
 
-    def _merit(self, population: Population, fitness: Floats) -> Floats:
-        return fitness if self.settings.objectives == 1 else pareto_merit(fitness, enabled_links(population))
+        candidates = np.concatenate([children, len(children) + old.members])
+        chosen = candidates[np.concatenate([len(children) + representatives, survivors])]
+        genomes, arrivals = gather(offspring, old.genomes, chosen)
+        return self._speciate(genomes, arrivals, np.concatenate([fitness, old.fitness])[survivors], old.names)
+
+    def _merit(self, fitness: Floats, genomes: Population, members: Integers) -> Floats:
+        if self.settings.objectives == 1:
+            return fitness
+        return pareto_merit(fitness, enabled_links(genomes)[members])
 
     def _speciate(
-        self,
-        population: Population,
-        fitness: Floats,
-        old: Population,
-        representatives: Integers,
-        names: Integers,
+        self, genomes: Population, arrivals: Integers, fitness: Floats, names: Integers
     ) -> Generation:
-        genomes = merge(old, representatives, population, np.arange(len(fitness)))
-        species = speciate(genomes, len(representatives), self._rules)
+        """The arrivals are a representative for each of the old `names`, then the new members."""
+        members = arrivals[len(names) :]
+        species = speciate(genomes, arrivals, len(names), self._rules)
         alive = np.bincount(species, minlength=len(names)) > 0
         founded = len(alive) - len(names)
         names = np.concatenate([names, self.history.species_founded + np.arange(founded)])
         self.history.species_founded += founded
-        return Generation(population, fitness, (alive.cumsum() - 1)[species], names[alive])
+        return Generation(genomes, members, fitness, (alive.cumsum() - 1)[species], names[alive])
 
     def _evaluate(self, population: Population) -> Floats:
         scores = self.problem.score(population, self._rules)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from plurality.neat.compiled import Rules, jitable
+from plurality.neat.compiled import Rules, inner, jitable
 
 GENE = np.dtype(
     [
@@ -45,7 +45,7 @@ def innovation(source: int, target: int) -> int:
     return target * target + source if source < target else source * source + source + target
 
 
-@jitable
+@inner
 def highest_node(genome: Genome, ports: Ports) -> int:
     highest = ports.inputs + ports.outputs - 1
     if len(genome):
@@ -77,7 +77,7 @@ def with_link(genome: Genome, link: Genome) -> Genome:
     return longer
 
 
-@jitable
+@inner
 def copy_genes(genes: Genome, destination: Genome, start: int) -> None:
     # Assigning to a slice would do, but takes numba seconds to compile.
     for index in range(len(genes)):
@@ -90,7 +90,7 @@ def as_weight(value: float, rules: Rules) -> float:
     return float(np.rint(clamped * 10**WEIGHT_DECIMALS) / 10**WEIGHT_DECIMALS)
 
 
-@jitable
+@inner
 def draw_weight(rules: Rules, rng: Generator) -> float:
     return as_weight((2 * rng.random() - 1) * rules.weight_limit, rules)
 
@@ -103,6 +103,6 @@ def draw_link(source: int, target: int, rules: Rules, rng: Generator) -> Genome:
     return link
 
 
-@jitable
+@inner
 def draw_below(count: int, rng: Generator) -> int:
     return int(rng.random() * count)

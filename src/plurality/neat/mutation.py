@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from plurality.neat.compiled import Rules, jitable
+from plurality.neat.compiled import Rules, inner, jitable
 from plurality.neat.genome import (
     Genome,
     Ports,
@@ -43,20 +43,20 @@ def mutate(genome: Genome, ports: Ports, rules: Rules, rng: Generator) -> Genome
     return genome
 
 
-@jitable
+@inner
 def random_weight(genome: Genome, rules: Rules, rng: Generator) -> None:
     weights = genome[draw_below(len(genome), rng)]["weights"]
     weights[draw_below(rules.weights_per_link, rng)] = draw_weight(rules, rng)
 
 
-@jitable
+@inner
 def creep_weight(genome: Genome, rules: Rules, rng: Generator) -> None:
     weights = genome[draw_below(len(genome), rng)]["weights"]
     slot = draw_below(rules.weights_per_link, rng)
     weights[slot] = as_weight(weights[slot] + rules.creep_deviation * rng.standard_normal(), rules)
 
 
-@jitable
+@inner
 def perturb_weights(genome: Genome, rules: Rules, rng: Generator) -> None:
     for link in genome:
         weights = link["weights"]
@@ -68,7 +68,7 @@ def perturb_weights(genome: Genome, rules: Rules, rng: Generator) -> None:
                 weights[slot] = as_weight(weights[slot] + step, rules)
 
 
-@jitable
+@inner
 def switch_link(genome: Genome, rng: Generator) -> None:
     link = genome[draw_below(len(genome), rng)]
     link["enabled"] = not link["enabled"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from plurality.neat.compiled import Rules, jitable, kernel
+from plurality.neat.compiled import Rules, inner, jitable, kernel
 from plurality.neat.genome import GENE, WEIGHT_DECIMALS, Genome, Integers, Ports, copy_genes, innovation
 
 
@@ -15,7 +15,7 @@ class Population(NamedTuple):
     """Where each genome starts, and where the last one ends."""
 
 
-@jitable
+@inner
 def size_of(population: Population) -> int:
     return len(population.starts) - 1
 
@@ -30,27 +30,34 @@ def room_for(genomes: int, genes: int) -> Population:
     return Population(np.empty(genes, GENE), np.zeros(genomes + 1, np.int64))
 
 
-@jitable
+@inner
 def put(population: Population, index: int, genome: Genome) -> None:
     """Fills the next place of a population that `room_for` made."""
     copy_genes(genome, population.genes, population.starts[index])
     population.starts[index + 1] = population.starts[index] + len(genome)
 
 
+@jitable
+def filled(population: Population, count: int) -> Population:
+    """Without the room left over after `count` genomes."""
+    return Population(population.genes[: population.starts[count]], population.starts[: count + 1])
+
+
 @kernel
-def merge(first: Population, from_first: Integers, second: Population, from_second: Integers) -> Population:
-    """The chosen members of one population, followed by those of another."""
-    genes = 0
-    for source, chosen in ((first, from_first), (second, from_second)):
-        for index in chosen:
-            genes += source.starts[index + 1] - source.starts[index]
-    merged = room_for(len(from_first) + len(from_second), genes)
-    place = 0
-    for source, chosen in ((first, from_first), (second, from_second)):
-        for index in chosen:
-            put(merged, place, member(source, index))
-            place += 1
-    return merged
+def gather(first: Population, second: Population, chosen: Integers) -> tuple[Population, Integers]:
+    """One copy of each chosen genome, and where each choice now lies. Numbering runs on into `second`."""
+    gathered = room_for(len(chosen), len(first.genes) + len(second.genes))
+    copied_to = np.zeros(size_of(first) + size_of(second), np.int64)  # counted from 1
+    places = np.zeros(len(chosen), np.int64)
+    count = 0
+    for index, choice in enumerate(chosen):
+        if not copied_to[choice]:
+            beyond = choice - size_of(first)
+            put(gathered, count, member(first, choice) if beyond < 0 else member(second, beyond))
+            count += 1
+            copied_to[choice] = count
+        places[index] = copied_to[choice] - 1
+    return filled(gathered, count), places
 
 
 def found_population(ports: Ports, rules: Rules, rng: Generator) -> Population:

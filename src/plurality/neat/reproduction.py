@@ -5,16 +5,16 @@ from numpy.random import Generator
 from plurality.neat.compiled import Rules, jitable, kernel
 from plurality.neat.genome import Floats, Genome, Integers, Ports
 from plurality.neat.mutation import MOST_LINKS_ADDED, mutate
-from plurality.neat.population import Population, member, put, room_for
+from plurality.neat.population import Population, filled, member, put, room_for
 
 REENABLE = 0.25
 
 
 @kernel
 def breed(
-    population: Population, merit: Floats, parents: Integers, ports: Ports, rules: Rules, rng: Generator
+    population: Population, parents: Integers, merit: Floats, ports: Ports, rules: Rules, rng: Generator
 ) -> Population:
-    """One child for each two consecutive parents."""
+    """One child for each two consecutive parents. `merit` is theirs, in the same order."""
     count = len(parents) // 2
     genes = count * MOST_LINKS_ADDED
     for parent in parents:
@@ -22,14 +22,15 @@ def breed(
     children = room_for(count, genes)
     for index in range(count):
         fitter, other = parents[2 * index], parents[2 * index + 1]
-        if merit[other] > merit[fitter]:
+        lead = merit[2 * index] - merit[2 * index + 1]
+        if lead < 0:
             fitter, other = other, fitter
         # Links from two acyclic parents could close a cycle, so without recurrence the first wins a tie.
-        tied = rules.recurrent and merit[fitter] == merit[other]
+        tied = rules.recurrent and lead == 0
         space = children.genes[children.starts[index] :]
         child = crossover(member(population, fitter), member(population, other), tied, space, rng)
         put(children, index, mutate(child, ports, rules, rng))
-    return Population(children.genes[: children.starts[count]], children.starts)
+    return filled(children, count)
 
 
 @jitable

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from plurality.neat.compiled import Rules, jitable, kernel
+from plurality.neat.compiled import Rules, inner, kernel
 from plurality.neat.genome import Floats, Integers, draw_below
 
 
@@ -42,14 +42,12 @@ def share_out(slots: int, claims: Floats) -> Integers:
     return shares
 
 
-def replace(old: Floats, offspring: Floats, rules: Rules, rng: Generator) -> tuple[Integers, Integers]:
-    """The next generation, by merit: its members from the offspring, and those from the old population."""
+def replace(offspring: Floats, old: Floats, rules: Rules, rng: Generator) -> Integers:
+    """The next generation, by merit. The offspring are numbered first, then the old population."""
     newcomers = round(rules.offspring_share * rules.population)
-    merit = np.concatenate([offspring, old])
     starts, sizes = np.array([0, len(offspring)]), np.array([len(offspring), len(old)])
     slots = np.array([newcomers, rules.population - newcomers])
-    winners = hold_tournaments(merit, starts, sizes, slots, rules, rng)
-    return winners[:newcomers], winners[newcomers:] - len(offspring)
+    return hold_tournaments(np.concatenate([offspring, old]), starts, sizes, slots, rules, rng)
 
 
 @kernel
@@ -66,7 +64,7 @@ def hold_tournaments(
     return winners
 
 
-@jitable
+@inner
 def tournament(merit: Floats, size: int, rules: Rules, rng: Generator) -> int:
     winner = draw_below(size, rng)
     for _ in range(rules.tournament - 1):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plurality.neat.compiled import Rules, jitable, kernel
+from plurality.neat.compiled import Rules, inner, kernel
 from plurality.neat.genome import Flags, Floats, Integers, Ports, highest_node
 from plurality.neat.population import Population, member, size_of
 from plurality.neat.problem import Scores
@@ -136,7 +136,7 @@ def measure_errors(
     return errors, right
 
 
-@jitable
+@inner
 def _branch(wiring: Wiring, values: Floats, spare: Floats, parents: Integers) -> None:
     """Hands each lane the state of the prefix that it continues."""
     for node in wiring.order:

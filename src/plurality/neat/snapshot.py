@@ -23,8 +23,9 @@ def snapshot(evolution: Evolution) -> bytes:
         "champion": [champion.network.to_json(), champion.fitness, champion.solved],
     }
     arrays = {
-        "genes": generation.population.genes.view(np.uint8),
-        "starts": generation.population.starts,
+        "genes": generation.genomes.genes.view(np.uint8),
+        "starts": generation.genomes.starts,
+        "members": generation.members,
         "fitness": generation.fitness,
         "species": generation.species,
         "names": generation.names,
@@ -36,9 +37,9 @@ def snapshot(evolution: Evolution) -> bytes:
 def restore(evolution: Evolution, state: bytes) -> None:
     """Moves a fresh run with the same problem and settings to where the snapshot was taken."""
     arrays = {name: array.copy() for name, array in load(state).items()}
-    notes = json.loads(arrays["notes"].tobytes())
-    population = Population(arrays["genes"].view(GENE), arrays["starts"])
-    evolution.generation = Generation(population, arrays["fitness"], arrays["species"], arrays["names"])
+    notes = json.loads(arrays.pop("notes").tobytes())
+    genomes = Population(arrays.pop("genes").view(GENE), arrays.pop("starts"))
+    evolution.generation = Generation(genomes, **arrays)
     evolution.rng.bit_generator.state = notes["rng"]
     evolution.history = _HISTORY.validate_python(notes["history"])
     network, fitness, solved = notes["champion"]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from plurality.neat.compiled import jitable
+from plurality.neat.compiled import inner, jitable
 from plurality.neat.genome import Floats, Genome, Integers, Ports, highest_node
 
 END = -1
@@ -77,7 +77,7 @@ def wire(genome: Genome, ports: Ports) -> Wiring:
     return Wiring(genome, order[:done], first_link, next_link, place)
 
 
-@jitable
+@inner
 def step_tanh(wiring: Wiring, values: Floats, sums: Floats, lanes: int) -> None:
     """Updates `values` (nodes × lanes) in place, so a link from a later node reads the previous step."""
     for node in wiring.order:
@@ -93,7 +93,7 @@ def step_tanh(wiring: Wiring, values: Floats, sums: Floats, lanes: int) -> None:
             values[node, lane] = tanh(sums[0, lane])
 
 
-@jitable
+@inner
 def step_gru(wiring: Wiring, values: Floats, sums: Floats, lanes: int) -> None:
     """As `step_tanh`. The four rows of `sums` are the first four arguments of `gru`."""
     for node in wiring.order:
@@ -115,7 +115,7 @@ def step_gru(wiring: Wiring, values: Floats, sums: Floats, lanes: int) -> None:
             )
 
 
-@jitable
+@inner
 def step(wiring: Wiring, gated: bool, values: Floats, sums: Floats, lanes: int) -> None:
     if gated:
         step_gru(wiring, values, sums, lanes)
