@@ -9,7 +9,7 @@ import pytest
 from emlangkit import metrics
 from scipy.stats import spearmanr
 
-from plurality.language import bosdis, posdis, topsim
+from plurality.language import bosdis, crossplay, posdis, topsim
 from plurality.language.contrasts import contrast_accuracy, contrast_sets
 from plurality.language.corpus import distinct_rows
 from plurality.language.crossplay import agreement_matrix, success_matrix
@@ -81,7 +81,8 @@ def test_distinct_rows_of_long_messages():
 
 
 @pytest.mark.parametrize("candidates", [2, 4, 7])
-def test_success_equals_playing_every_game(candidates):
+def test_success_equals_playing_every_game(candidates, monkeypatch):
+    monkeypatch.setattr(crossplay, "GAMES_AT_ONCE", 4)
     generator = np.random.default_rng(0)
     messages = generator.integers(3, size=(3, 7, 1))
     vectors = generator.integers(-1, 2, size=(3, 7, 2)).astype(np.float32)  # few values, so many ties

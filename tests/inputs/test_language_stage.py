@@ -10,7 +10,7 @@ from plurality.language import bosdis, posdis, topsim
 from plurality.language.survey import Exam, survey
 from plurality.scenes.settings import PictureSettings
 from plurality.signalling.settings import GameSettings, PopulationRecipe, TrainingRecipe
-from plurality.stages import graph, language, render
+from plurality.stages import graph, language, render, train
 from tests.inputs.cells import run_stage, stored
 
 MEANINGS = np.array(list(product(range(4), range(8))) * 4, np.uint8)
@@ -99,8 +99,6 @@ def test_few_pictures_with_any_factors(tmp_path, factors):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_disconnected_communities_understand_only_their_own(tmp_path, seed):
-    from plurality.stages import train
-
     pictures = pictures_of(tmp_path, train=1000, held_out=256)
     islands = Topology(family="stochastic-block", blocks=(3, 3), bridges=0)
     recipe = graph_recipe(islands, "uniform", GraphSettings(pairings=24), seed)

@@ -10,6 +10,8 @@ from rapidfuzz.process import cdist
 
 from plurality.language.corpus import Integers, as_texts, distinct_rows
 
+GAMES_AT_ONCE = 2048
+
 Vectors = NDArray[np.float32]
 Listen = Callable[[int, Integers], Vectors]
 """An agent's vectors for some messages."""
@@ -26,22 +28,20 @@ def success_matrix(
     agents, pictures, length = messages.shape
     said = messages.reshape(-1, length)
     first, message_ids = distinct_rows(said)
-    # Senders that say the same of a picture share one game.
-    games, game_ids = np.unique(
-        message_ids * pictures + np.tile(np.arange(pictures), agents), return_inverse=True
-    )
-    message, target = np.divmod(games, pictures)
-    all_among = np.array([math.comb(count, candidates) for count in range(pictures + 1)], np.float64)
+    # Senders that say the same of a picture share one game. Games come sorted by message.
+    targets = np.tile(np.arange(pictures), agents)
+    games, game_ids = np.unique(message_ids * pictures + targets, return_inverse=True)
+    chunks = np.array_split(games, math.ceil(len(games) / GAMES_AT_ONCE))
+    blocks = [np.divmod(chunk, pictures) for chunk in chunks]
 
     success = np.empty((agents, agents))
     for receiver in range(agents):
-        scores = (listen(receiver, said[first]) @ vectors[receiver].T)[message]  # games × pictures
-        own = scores[np.arange(len(games)), target, None]
-        below, up_to = _count(scores < own), _count(scores <= own)
-        # The candidate sets whose best score is the target's are shared evenly by the pictures level with it.
-        wins = (all_among[up_to] - all_among[below]) / (up_to - below)
-        success[:, receiver] = wins[game_ids].reshape(agents, pictures).sum(axis=1)
-    success /= candidates * all_among[-1]
+        rewards = []
+        for message, target in blocks:
+            heard = listen(receiver, said[first[message[0] : message[-1] + 1]])
+            scores = (heard @ vectors[receiver].T)[message - message[0]]
+            rewards.append(_expected_rewards(scores, target, candidates))
+        success[:, receiver] = np.concatenate(rewards)[game_ids].reshape(agents, pictures).mean(axis=1)
     return success
 
 
@@ -53,6 +53,19 @@ def agreement_matrix(messages: Integers) -> NDArray[np.float64]:
         texts = as_texts(messages[:, picture])
         total += cdist(texts, texts, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
     return total / pictures
+
+
+def _expected_rewards(scores: Vectors, targets: Integers, candidates: int) -> NDArray[np.float64]:
+    """Of each game, from its scores for all the pictures.
+
+    Each picture that scores like the target wins an equal share of the sets whose best score that is.
+    """
+    games, pictures = scores.shape
+    own = scores[np.arange(games), targets, None]
+    below, up_to = _count(scores < own), _count(scores <= own)
+    sets_among = np.array([math.comb(count, candidates) for count in range(pictures + 1)], np.float64)
+    won = (sets_among[up_to] - sets_among[below]) / (up_to - below)
+    return np.asarray(won / float(math.comb(pictures - 1, candidates - 1)), np.float64)
 
 
 def _count(flags: NDArray[np.bool_]) -> Integers:

@@ -1,4 +1,4 @@
-"""Topographic similarity (Brighton and Kirby, 2006), from a table of counts instead of a list of pairs."""
+"""Topographic similarity, from a table of counts instead of a list of pairs."""
 
 import math
 from typing import Any
