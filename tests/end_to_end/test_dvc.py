@@ -22,9 +22,9 @@ def checkout(tmp_path):
 
 def test_smoke_runs_through_dvc_and_snakemake(checkout):
     computed = checkout.computed_by("dvc", "repro", "smoke")
+    assert "uncompiled" in checkout.output
     assert stages(computed) == checkout.status()["total"]
     assert all(stages(computed).values())
-    assert "uncompiled" in checkout.output
 
     columns = {
         "evaluation": ["topology", "centrality", "seed", "pair", "games", "reward"],
