@@ -46,7 +46,7 @@ def jitable(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """As `jitable`, for a hot function that neither allocates nor returns an array: it counts no references."""
+    """As `jitable`, but inlined and without counting references. It must not make or return an array."""
     return cast(Function, register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function))
 
 

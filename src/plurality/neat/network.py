@@ -7,6 +7,7 @@ import numpy as np
 
 from plurality.neat.compiled import kernel
 from plurality.neat.genome import GENE, Floats, Genome, Integers, Ports, highest_node, innovation
+from plurality.neat.lanes import WIDTH, padded
 from plurality.neat.wiring import step, wire
 from plurality.settings import InputError
 
@@ -22,7 +23,7 @@ class Network:
         self.genome = genome.copy()
         self.ports = ports
         self.gated = gated
-        self._state = np.zeros((highest_node(genome, ports) + 1, 1))
+        self._state = np.zeros((highest_node(genome, ports) + 1, WIDTH))
 
     def reset(self) -> None:
         self._state.fill(0)
@@ -33,7 +34,7 @@ class Network:
 
     def run(self, sequences: Floats) -> Floats:
         """Steps × outputs × sequences for steps × inputs × sequences, each sequence from a fresh state."""
-        return self._run(sequences, np.zeros((len(self._state), sequences.shape[2])))
+        return self._run(sequences, np.zeros((len(self._state), padded(sequences.shape[2]))))
 
     def _run(self, inputs: Floats, state: Floats) -> Floats:
         if inputs.shape[1] != self.ports.inputs - 1:
@@ -109,14 +110,14 @@ def node_order(genome: Genome, ports: Ports) -> Integers:
 def run_steps(genome: Genome, ports: Ports, gated: bool, inputs: Floats, state: Floats) -> Floats:
     steps, bias, lanes = inputs.shape
     wiring = wire(genome, ports)
-    outputs, sums = np.empty((steps, ports.outputs, lanes)), np.empty((4, lanes))
+    outputs = np.empty((steps, ports.outputs, lanes))
     for lane in range(lanes):
         state[bias, lane] = 1.0
     for time in range(steps):
         for node in range(bias):
             for lane in range(lanes):
                 state[node, lane] = inputs[time, node, lane]
-        step(wiring, gated, state, sums, lanes)
+        step(wiring, gated, state, lanes)
         for output in range(ports.outputs):
             for lane in range(lanes):
                 outputs[time, output, lane] = state[ports.inputs + output, lane]

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plurality.neat.genome import Floats
-from plurality.neat.sequences import Example, SequenceProblem
+from plurality.neat.prefixes import Example
+from plurality.neat.sequences import SequenceProblem
 from plurality.neat.settings import ParityTask
 
 Bits = NDArray[np.bool_]

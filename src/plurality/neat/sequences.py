@@ -1,44 +1,19 @@
-"""Scoring networks on sequences with known answers. Sequences that begin alike share that work."""
+"""Scoring networks on sequences with known answers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from plurality.neat.compiled import Rules, inner, kernel
-from plurality.neat.genome import Flags, Floats, Integers, Ports, highest_node
+from plurality.neat.genome import Flags, Floats, Ports, highest_node
+from plurality.neat.lanes import WIDTH, load, padded, spread, store
 from plurality.neat.population import Population, member, size_of
+from plurality.neat.prefixes import Example, PrefixTree, grow_tree
 from plurality.neat.problem import Scores
 from plurality.neat.wiring import Wiring, step, wire
 
 WORST_ERROR = 2.0
 SOLVED_SHARE = 0.9875
-
-
-class Example(NamedTuple):
-    """One sequence."""
-
-    inputs: Floats
-    """Steps × inputs, without the bias."""
-    targets: Floats
-    """Steps × outputs, between −1 and 1. NaN is not scored."""
-
-
-class PrefixTree(NamedTuple):
-    """The distinct beginnings of the sequences, shortest first. Those of one length lie side by side."""
-
-    starts: Integers
-    """By length: its first prefix."""
-    branches: Flags
-    """By length: false where each prefix continues the one in the same lane."""
-    parents: Integers
-    """By prefix: the lane of the prefix that it continues."""
-    inputs: Floats
-    """Inputs × prefixes, the bias last."""
-    targets: Floats
-    """Outputs × prefixes."""
-    counts: Floats
-    """Outputs × prefixes: how many sequences are scored there."""
 
 
 class SequenceProblem:
@@ -64,83 +39,52 @@ class SequenceProblem:
         return Scores(fitness, right & (fitness >= self._goal))
 
 
-def grow_tree(examples: Sequence[Example]) -> PrefixTree:
-    # Longest first, so that a sequence's end frees the last lane and moves no other.
-    tables = sorted((np.hstack(example, dtype=np.float64) for example in examples), key=len, reverse=True)
-    lanes = [0] * len(tables)
-    starts, branches = [0], []
-    parents: list[int] = []
-    rows: list[Floats] = []
-    counts: list[int] = []
-    for length in range(len(tables[0])):
-        while len(tables[-1]) <= length:
-            tables.pop()
-        level: dict[tuple[int, bytes], int] = {}
-        for index, table in enumerate(tables):
-            parent, row = lanes[index], table[length]
-            lanes[index] = level.setdefault((parent, row.tobytes()), len(level))
-            if starts[-1] + lanes[index] == len(rows):
-                parents.append(parent)
-                rows.append(row)
-                counts.append(0)
-            counts[starts[-1] + lanes[index]] += 1
-        branches.append(parents[starts[-1] :] != list(range(len(level))))
-        starts.append(len(rows))
-    inputs, targets = np.vsplit(np.array(rows).T, [examples[0].inputs.shape[1]])
-    return PrefixTree(
-        np.array(starts),
-        np.array(branches),
-        np.array(parents),
-        np.ascontiguousarray(np.vstack([inputs, np.ones(len(rows))])),
-        np.ascontiguousarray(np.nan_to_num(targets)),
-        np.ascontiguousarray(np.where(np.isnan(targets), 0.0, counts)),
-    )
-
-
 @kernel
 def measure_errors(
     population: Population, ports: Ports, tree: PrefixTree, tolerance: Floats, rules: Rules
 ) -> tuple[Floats, Flags]:
     """Each genome's summed absolute error, and whether all its answers are within the tolerance."""
-    count = size_of(population)
-    nodes = widest = 0
+    count, gated = size_of(population), rules.weights_per_link > 1
+    nodes = 0
     for index in range(count):
         nodes = max(nodes, highest_node(member(population, index), ports) + 1)
-    for length in range(len(tree.branches)):
-        widest = max(widest, tree.starts[length + 1] - tree.starts[length])
-    values, sums = np.empty((nodes, widest)), np.empty((4, widest))
-    errors, right = np.empty(count), np.empty(count, np.bool_)
-
+    values, tally = np.zeros((nodes, tree.widest)), np.zeros((2, WIDTH))
+    errors, right = np.zeros(count), np.zeros(count, np.bool_)
     for index in range(count):
-        wiring = wire(member(population, index), ports)
-        for node in wiring.order:
-            values[node, 0] = 0.0
-        total, wrong = 0.0, 0
-        for length in range(len(tree.branches)):
-            start = tree.starts[length]
-            lanes = tree.starts[length + 1] - start
-            if tree.branches[length]:
-                _branch(wiring, values, sums, tree.parents[start : start + lanes])
-            for node in range(ports.inputs):
-                given = tree.inputs[node, start:]
-                for lane in range(lanes):
-                    values[node, lane] = given[lane]
-            step(wiring, rules.weights_per_link > 1, values, sums, lanes)
-            for output in range(ports.outputs):
-                targets, counts = tree.targets[output, start:], tree.counts[output, start:]
-                for lane in range(lanes):
-                    error = abs(values[ports.inputs + output, lane] - targets[lane])
-                    total += counts[lane] * error
-                    wrong += (counts[lane] > 0) & (error >= tolerance[output])
-        errors[index], right[index] = total, wrong == 0
+        _walk(wire(member(population, index), ports), gated, tree, tolerance, values, tally)
+        worst = 0.0
+        for lane in range(WIDTH):
+            errors[index] += tally[0, lane]
+            worst = max(worst, tally[1, lane])
+        right[index] = worst < 1
     return errors, right
 
 
 @inner
-def _branch(wiring: Wiring, values: Floats, spare: Floats, parents: Integers) -> None:
-    """Hands each lane the state of the prefix that it continues."""
+def _walk(
+    wiring: Wiring, gated: bool, tree: PrefixTree, tolerance: Floats, values: Floats, tally: Floats
+) -> None:
+    """Runs a network down the tree. Tallies by lane the sum of errors, and the largest in tolerances."""
+    inputs, outputs = len(tree.inputs), len(tree.targets)
+    total = worst = spread(0.0)
     for node in wiring.order:
-        for lane in range(len(parents)):
-            spare[0, lane] = values[node, parents[lane]]
-        for lane in range(len(parents)):
-            values[node, lane] = spare[0, lane]
+        values[node, 0] = 0.0
+    start = 0
+    for length, lanes in enumerate(tree.lanes):
+        for node in wiring.order:
+            if tree.branches[length] and (gated or wiring.read_back[node]):
+                for lane in range(lanes - 1, -1, -1):  # in place, since no parent lies beyond its child
+                    values[node, lane] = values[node, tree.parents[start + lane]]
+        for lane in range(0, lanes, WIDTH):
+            for node in range(inputs):
+                store(values, node, lane, load(tree.inputs, node, start + lane))
+        step(wiring, gated, values, lanes)
+        for lane in range(0, lanes, WIDTH):
+            for output in range(outputs):
+                answer, target = load(values, inputs + output, lane), load(tree.targets, output, start + lane)
+                error, count = max(answer - target, target - answer), load(tree.counts, output, start + lane)
+                total += count * error
+                worst = max(worst, min(count, 1.0) * error / tolerance[output])
+        start += padded(lanes)
+    store(tally, 0, 0, total)
+    store(tally, 1, 0, worst)

@@ -6,8 +6,10 @@ import numpy as np
 
 from plurality.neat.compiled import inner, jitable
 from plurality.neat.genome import Floats, Genome, Integers, Ports, highest_node
+from plurality.neat.lanes import WIDTH, Lanes, load, spread, store
 
 END = -1
+ON_PATH = -1
 
 
 class Wiring(NamedTuple):
@@ -21,12 +23,14 @@ class Wiring(NamedTuple):
     """By link: the next enabled link into the same node, or END."""
     place: Integers
     """By node: its place in the order, counted from 1, and 0 for an input."""
+    read_back: Integers
+    """By node: 1 if a link reads its value of the previous step."""
 
 
-@jitable
+@inner
 def tanh(x: float) -> float:
     """Within 1e-15 of the true value, in plain arithmetic, which vectorises and is the same on any CPU."""
-    y = min(max(x, -20.0), 20.0) / 8
+    y = min(max(x, -20.0), 20.0) * 0.125
     s = y * y
     # Lambert's continued fraction gives tanh(y) as p / q. Then the angle is doubled three times.
     p = y * (135135 + s * (17325 + s * (378 + s)))
@@ -36,7 +40,7 @@ def tanh(x: float) -> float:
     return 2 * p * q / (p * p + q * q)
 
 
-@jitable
+@inner
 def gru(forward: float, backward: float, update: float, reset: float, last: float) -> float:
     """A gated node. Its reset gate scales `backward`, the sum over links that read the previous step."""
     candidate = tanh(forward + (1 + tanh(reset / 2)) / 2 * backward)
@@ -47,9 +51,9 @@ def gru(forward: float, backward: float, update: float, reset: float, last: floa
 def wire(genome: Genome, ports: Ports) -> Wiring:
     """Orders the nodes depth first from the outputs, each after its sources unless they form a cycle."""
     nodes = highest_node(genome, ports) + 1
-    table = np.zeros(5 * nodes + len(genome), np.int64)  # one allocation instead of six
-    order, first_link, place = table[:nodes], table[nodes : 2 * nodes], table[2 * nodes : 3 * nodes]
-    path, untried, next_link = table[3 * nodes : 4 * nodes], table[4 * nodes : 5 * nodes], table[5 * nodes :]
+    table = np.zeros((7, max(nodes, len(genome))), np.int64)  # one allocation instead of seven
+    order, first_link, next_link, place, read_back = table[0], table[1], table[2], table[3], table[4]
+    path, untried = table[5], table[6]
     for node in range(nodes):
         first_link[node] = END
     for index in range(len(genome) - 1, -1, -1):
@@ -62,9 +66,10 @@ def wire(genome: Genome, ports: Ports) -> Wiring:
         depth, node = 0, output
         while True:
             if node >= ports.inputs and place[node] == 0:
-                place[node] = -1  # on the path
-                path[depth], untried[depth] = node, first_link[node]
+                place[node], path[depth], untried[depth] = ON_PATH, node, first_link[node]
                 depth += 1
+            elif place[node] == ON_PATH:
+                read_back[node] = 1
             while depth and untried[depth - 1] == END:
                 depth -= 1
                 order[done] = path[depth]
@@ -74,50 +79,41 @@ def wire(genome: Genome, ports: Ports) -> Wiring:
                 break
             node = genome[untried[depth - 1]]["source"]
             untried[depth - 1] = next_link[untried[depth - 1]]
-    return Wiring(genome, order[:done], first_link, next_link, place)
+    return Wiring(genome, order[:done], first_link, next_link, place, read_back)
 
 
 @inner
-def step_tanh(wiring: Wiring, values: Floats, sums: Floats, lanes: int) -> None:
+def step(wiring: Wiring, gated: bool, values: Floats, lanes: int) -> None:
     """Updates `values` (nodes × lanes) in place, so a link from a later node reads the previous step."""
     for node in wiring.order:
-        for lane in range(lanes):
-            sums[0, lane] = 0.0
-        link = wiring.first_link[node]
-        while link != END:
-            source, weight = wiring.links[link]["source"], wiring.links[link]["weights"][0]
-            for lane in range(lanes):
-                sums[0, lane] += weight * values[source, lane]
-            link = wiring.next_link[link]
-        for lane in range(lanes):
-            values[node, lane] = tanh(sums[0, lane])
+        for lane in range(0, lanes, WIDTH):
+            value = _gru_node(wiring, values, node, lane) if gated else _tanh_node(wiring, values, node, lane)
+            store(values, node, lane, value)
 
 
 @inner
-def step_gru(wiring: Wiring, values: Floats, sums: Floats, lanes: int) -> None:
-    """As `step_tanh`. The four rows of `sums` are the first four arguments of `gru`."""
-    for node in wiring.order:
-        for row in range(4):
-            for lane in range(lanes):
-                sums[row, lane] = 0.0
-        link = wiring.first_link[node]
-        while link != END:
-            source, weights = wiring.links[link]["source"], wiring.links[link]["weights"]
-            backward = wiring.place[source] >= wiring.place[node]
-            for slot in range(3):
-                row, weight = slot + 1 if slot or backward else 0, weights[slot]
-                for lane in range(lanes):
-                    sums[row, lane] += weight * values[source, lane]
-            link = wiring.next_link[link]
-        for lane in range(lanes):
-            values[node, lane] = gru(
-                sums[0, lane], sums[1, lane], sums[2, lane], sums[3, lane], values[node, lane]
-            )
+def _tanh_node(wiring: Wiring, values: Floats, node: int, lane: int) -> Lanes:
+    total = spread(0.0)
+    index = wiring.first_link[node]
+    while index != END:
+        link = wiring.links[index]
+        total += link["weights"][0] * load(values, link["source"], lane)
+        index = wiring.next_link[index]
+    return tanh(total)
 
 
 @inner
-def step(wiring: Wiring, gated: bool, values: Floats, sums: Floats, lanes: int) -> None:
-    if gated:
-        step_gru(wiring, values, sums, lanes)
-    else:
-        step_tanh(wiring, values, sums, lanes)
+def _gru_node(wiring: Wiring, values: Floats, node: int, lane: int) -> Lanes:
+    forward = backward = update = reset = spread(0.0)
+    index = wiring.first_link[node]
+    while index != END:
+        link = wiring.links[index]
+        value, weights = load(values, link["source"], lane), link["weights"]
+        if wiring.place[link["source"]] < wiring.place[node]:
+            forward += weights[0] * value
+        else:
+            backward += weights[0] * value
+        update += weights[1] * value
+        reset += weights[2] * value
+        index = wiring.next_link[index]
+    return gru(forward, backward, update, reset, load(values, node, lane))
