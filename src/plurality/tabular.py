@@ -14,7 +14,7 @@ from pathlib import Path
 from plurality.settings import InputError
 
 MAX_BYTES = 32 * 2**20
-MAX_ROWS = 500_000
+MAX_ROWS = 250_000
 MAX_TITLE_ROWS = 20
 
 _SPACES = " "

@@ -137,6 +137,23 @@ def test_gml_with_repeated_edges_values_and_no_labels(read):
     assert read(text) == Ties(("1", "2", "3"), ((0, 1, 4),))
 
 
+def test_graphml_with_labels_and_a_default_weight(read):
+    text = """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+    <key id="l" for="node" attr.name="label" attr.type="string"/>
+    <key id="w" for="edge" attr.name="Weight" attr.type="double"><default>2</default></key>
+    <graph edgedefault="undirected">
+    <node id="0"><data key="l">Zoë</data></node><node id="1"><data key="l">Ada</data></node>
+    <node id="2"><data key="l">Ben</data></node>
+    <edge source="0" target="1"/><edge source="1" target="2"><data key="w">5</data></edge>
+    </graph></graphml>"""
+    assert read(text) == Ties(("Ada", "Ben", "Zoë"), ((0, 1, 5), (0, 2, 2)))
+
+
+def test_gml_with_accents_as_typed(read):
+    text = 'graph [ node [ id 0 label "Zoë" ] node [ id 1 label "Ada" ] edge [ source 0 target 1 ] ]'
+    assert read(text) == Ties(("Ada", "Zoë"), ((0, 1, 1),))
+
+
 def test_an_edited_file_is_read_again(tmp_path):
     path = tmp_path / "club.csv"
     path.write_bytes(EDGES.encode())

@@ -52,7 +52,8 @@ def agreement_matrix(messages: Integers) -> NDArray[np.float64]:
     for picture in range(pictures):
         texts = as_texts(messages[:, picture])
         total += cdist(texts, texts, scorer=Levenshtein.normalized_similarity, dtype=np.float64)
-    return total / pictures
+    total /= pictures
+    return total
 
 
 def _expected_rewards(scores: Vectors, targets: Integers, candidates: int) -> NDArray[np.float64]:

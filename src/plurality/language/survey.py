@@ -108,7 +108,7 @@ def _describe_pictures(
         messages.append(speakers.speak(agent, seen))
         vectors.append(seen[:SAMPLED_PICTURES].copy())
         progress((agent + 1) / len(speakers) / 2)
-    return np.stack(messages), np.stack(vectors)
+    return np.ascontiguousarray(messages), np.stack(vectors)
 
 
 def _hear(speakers: Speakers, listener: int, messages: Integers) -> Vectors:
