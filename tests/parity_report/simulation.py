@@ -54,7 +54,9 @@ class World:
         plan = pd.MultiIndex.from_product([add_connection, add_node, range(runs)], names=names)
         plan = plan.to_frame(index=False)
         rates = plan[names[:2]].to_numpy().clip(min=1e-3)
-        return plan.assign(experiment="grid", **self.outcomes(rates, np.random.default_rng(seed)))
+        return plan.assign(
+            experiment="grid", scored="every", **self.outcomes(rates, np.random.default_rng(seed))
+        )
 
     def study(self, seed=0, **parity):
         """Whole records, for every run that these settings plan."""

@@ -43,7 +43,9 @@ def verdicts(runs, names=TRENDS):
 
 
 def with_experiment(runs, name, world, count=20):
-    return pd.concat([runs, world.grid(count, 1, [0.15], [0.05]).assign(experiment=name)], ignore_index=True)
+    more = world.grid(count, 1, [0.15], [0.05])
+    more = more.assign(experiment=name, scored="final" if name == "final-bit" else "every")
+    return pd.concat([runs, more], ignore_index=True)
 
 
 def false_findings(world, runs, trials, names=TRENDS):

@@ -71,7 +71,7 @@ def test_the_intervals_of_the_extreme_means_cover_them(slope):
     misses = np.zeros(2)
     for seed in range(trials):
         ends = extreme_means(world.grid(20, seed).query("solved"), "connections", AXES)
-        misses += [end.outside(truth, truth) for end, truth in zip(ends, truths, strict=True)]
+        misses += [not end.low <= truth <= end.high for end, truth in zip(ends, truths, strict=True)]
     assert (misses <= 0.05 * trials).all()
 
 

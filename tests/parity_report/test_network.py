@@ -45,3 +45,12 @@ def test_names_stay_text_and_gates_and_bare_networks_are_drawn():
     figure = draw_champion(gated, gated | {"links": [], "order": [2]}, [r"$\oops{$"], ["a name far too long"])
     figure.savefig(io.BytesIO(), format="pdf")
     assert {r"$\oops{$", "bias", "a name far to…"} <= set(texts(figure))
+
+
+def test_opposite_links_do_not_cover_each_other():
+    whole, simplified = random_pair(30)
+    pairs = sorted({tuple(sorted(link[:2])) for link in whole["links"] if link[0] != link[1]})
+    links = [[*ends, 1.0, False] for pair in pairs for ends in (pair, pair[::-1])]
+    paths = draw_champion(whole | {"links": links}, simplified).axes[0].collections[0].get_segments()
+    middles = np.array([path[len(path) // 2] for path in paths])
+    assert np.hypot(*(middles[::2] - middles[1::2]).T).min() > 0.04

@@ -91,7 +91,7 @@ class Drawing:
         return centres
 
 
-def route(link: Link, centres: dict[int, Points]) -> Points:
+def route(link: Link, centres: dict[int, Points], *, two_way: bool) -> Points:
     """A link's path from rim to rim, bowed round the nodes in its way."""
     start, end = centres[link.source], centres[link.target]
     along = np.linspace(0, 1, 25)[:, None]
@@ -116,8 +116,8 @@ def route(link: Link, centres: dict[int, Points]) -> Points:
         distances = np.linalg.norm(path[:, None] - others.reshape(-1, 2), axis=-1)
         return float(distances.min(initial=1.6 * RADIUS))
 
-    # A link that runs leftwards is never straight, so that it cannot cover its opposite.
-    return max(map(bowed, BENDS if start[0] < end[0] else BENDS[1:]), key=clearance)
+    # Opposite links each keep to their own side, or one would cover the other.
+    return max((bowed(bend) for bend in BENDS if bend > 0 or not two_way), key=clearance)
 
 
 def arrowhead(path: Points) -> Points:
@@ -128,7 +128,8 @@ def arrowhead(path: Points) -> Points:
 
 def draw_links(axes: Axes, links: list[Link], centres: dict[int, Points], *, weights: bool) -> None:
     links = sorted(links, key=lambda link: (link.enabled, link.back))  # the last lie on top
-    paths = [route(link, centres) for link in links]
+    ends = {(link.source, link.target) for link in links}
+    paths = [route(link, centres, two_way=(link.target, link.source) in ends) for link in links]
     colours = [VERMILION if link.back else INK if link.enabled else GREY for link in links]
     thickness = float(np.clip(5 / np.sqrt(len(links) + 1), 0.4, 1.0))
     dashes = ["solid" if link.enabled else DASHES for link in links]

@@ -89,7 +89,7 @@ def draw_progress(axes: Axes, arms: Arms, setting: str) -> None:
     stagnation had the same prospects as one still improving.
     """
     spent = pd.concat(arms.values())["evaluations"]
-    start, end = spent.min() / 1.5, spent.max() * 1.2
+    start, end = spent.min() / 2, spent.max() * 1.2
     for (label, arm), colour in zip(arms.items(), shades(len(arms)), strict=True):
         arm = arm.sort_values("evaluations")
         reached, stopped = arm["solved"].cumsum() / len(arm), ~arm["solved"]
@@ -98,7 +98,7 @@ def draw_progress(axes: Axes, arms: Arms, setting: str) -> None:
         axes.plot(arm["evaluations"][stopped], reached[stopped], "|", color=colour, markersize=4, mew=0.6)
     axes.set(xscale="log", xlim=(start, end), ylim=(-0.03, 1.03), xlabel="evaluations", ylabel="share solved")
     label_logarithmic(axes.xaxis)
-    axes.legend(title=setting, loc="upper left", handlelength=1.2, labelspacing=0.2)
+    axes.legend(title=setting, handlelength=1.2, labelspacing=0.2)
 
 
 def draw_costs(axes: Axes, arms: Arms, setting: str, cost: str = "evaluations") -> None:

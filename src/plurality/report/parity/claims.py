@@ -21,7 +21,7 @@ from plurality.report.parity.verdicts import (
 from plurality.report.parts import Claim
 
 CONNECTION, NODE = AXES
-POINTS, PERCENT = "{:+z.1f}", "{:+z.0f}%"
+POINTS, PERCENT = "{:+.1f}", "{:+.1f}%"
 OUR_GRID = "on our grid"
 
 Finding = tuple[str, Ruling]
@@ -122,10 +122,10 @@ def nodes_follow_rate(runs: pd.DataFrame) -> Finding:
 
 
 def back_links(runs: pd.DataFrame) -> Finding:
+    tried = of_experiment(runs, "grid", "final-bit")
     parts, clauses = [], []
-    for name, label, count in (("grid", "every bit", 2), ("final-bit", "the final bit", 1)):
-        tried = of_experiment(runs, name)
-        hits = tried.loc[tried["solved"], "back_links"] == count
+    for scored, label, count in (("every", "every bit", 2), ("final", "the final bit", 1)):
+        hits = tried.loc[tried["solved"] & (tried["scored"] == scored), "back_links"] == count
         if len(hits):
             parts.append(Part(label, share(hits), (0.5, math.inf)))
             clauses.append(
@@ -135,7 +135,7 @@ def back_links(runs: pd.DataFrame) -> Finding:
     if not parts:
         raise UntestableError("There is no solution whose back-links could be counted.")
     measured = f"Counting the back-links of simplified solutions in our node order, {', and '.join(clauses)}"
-    fewest = runs[runs["experiment"].isin(["grid", "final-bit"])].groupby("experiment")["run"].nunique().min()
+    fewest = tried.groupby("experiment")["run"].nunique().min()
     ruling = judge_range(parts, int(fewest), "a majority")
     if len(parts) == 1 and ruling.verdict != "contradicted":
         ruling = Ruling("not tested", "the other half of the claim has no solution to count", parts)
@@ -211,7 +211,8 @@ def judge(post: PostClaim, runs: pd.DataFrame) -> Judged:
         measured, ruling = post.test(runs)
     except UntestableError as lack:
         return Judged(Claim(post.id, post.text, "not tested", str(lack)), post.unit, [])
-    finding = f"{measured}; {ruling.reason}."
+    remedy = f"; about {ruling.runs_needed:,} runs each might settle it" if ruling.runs_needed else ""
+    finding = f"{measured}; {ruling.reason}{remedy}."
     effect = ruling.parts[0].interval
     claim = Claim(post.id, post.text, ruling.verdict, finding, effect.value)
     if effect.bounded:

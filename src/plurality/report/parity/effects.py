@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from plurality.report.parity.claims import Judged
 from plurality.report.parity.piece import Piece, unanswered
+from plurality.report.parity.runs import of_experiment
 from plurality.report.parity.verdicts import TRENDS
 from plurality.report.parts import Plate, Section
 from plurality.report.style import GREEN, GREY, INK, lighten, panels
@@ -35,7 +36,7 @@ def draw_claim(axes: Axes, judged: Judged) -> None:
 
 
 def back_link_table(runs: pd.DataFrame) -> pd.DataFrame:
-    solutions = runs[runs["solved"] & runs["experiment"].isin(["grid", "final-bit"])]
+    solutions = of_experiment(runs[runs["solved"]], "grid", "final-bit")
     table = pd.crosstab(solutions["experiment"], solutions["back_links"].clip(upper=MOST_BACK_LINKS))
     table = table.rename(columns=lambda count: f"{count} or more" if count == MOST_BACK_LINKS else str(count))
     return table.rename_axis(columns=None).reset_index()

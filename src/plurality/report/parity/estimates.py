@@ -27,9 +27,6 @@ class Interval:
     def inside(self, low: float, high: float) -> bool:
         return low < self.low and self.high < high
 
-    def outside(self, low: float, high: float) -> bool:
-        return self.high < low or high < self.low
-
     def exp(self) -> "Interval":
         return Interval(*np.exp([self.value, self.low, self.high]).tolist())
 

@@ -82,20 +82,22 @@ def progress(grid: pd.DataFrame) -> Plate:
     return Plate("parity-progress", figure, caption)
 
 
-def champion(grid: pd.DataFrame) -> Plate:
+def champion_plate(name: str, run: pd.Series, description: str) -> Plate:
+    caption = f"{description}: run {run['run']}, with fitness {run['fitness']:.1f} of {run['max_fitness']:g}."
+    if run["proof"] in PROOFS:
+        caption += f" {PROOFS[run['proof']]}"
+    figure = draw_champion(run["data"]["champion"], run["data"]["simplified"], ["bit"], ["parity"])
+    return Plate(name, figure, caption)
+
+
+def typical_champion(grid: pd.DataFrame) -> Plate:
     solutions = grid[grid["solved"]].sort_values(["connections", *AXES, "run"])
     if len(solutions):
         run, choice = solutions.iloc[(len(solutions) - 1) // 2], "The grid's solution of median size"
     else:
         run, choice = grid.loc[grid["fitness"].idxmax()], "The grid's fittest network, which is no solution"
-    caption = (
-        f"{choice}: run {run['run']} at add-connection {run['add_connection']:g} and add-node "
-        f"{run['add_node']:g}, with fitness {run['fitness']:.1f} of {run['max_fitness']:g}."
-    )
-    if run["proof"] in PROOFS:
-        caption += f" {PROOFS[run['proof']]}"
-    figure = draw_champion(run["data"]["champion"], run["data"]["simplified"], ["bit"], ["parity"])
-    return Plate("parity-champion", figure, caption)
+    cell = f"add-connection {run['add_connection']:g} and add-node {run['add_node']:g}"
+    return champion_plate("parity-champion", run, f"{choice}, from {cell}")
 
 
 def grid_piece(runs: pd.DataFrame) -> Piece:
@@ -109,7 +111,7 @@ def grid_piece(runs: pd.DataFrame) -> Piece:
         sentence += ". Unsolved runs stopped for: " + ", ".join(f"{stop} ({n})" for stop, n in stops.items())
     cells = cell_table(grid)
     return Piece(
-        Section(TITLE, [f"{sentence}."], [heat_maps(cells), progress(grid), champion(grid)]),
+        Section(TITLE, [f"{sentence}."], [heat_maps(cells), progress(grid), typical_champion(grid)]),
         {"parity-cells": cells.reset_index()},
         {"runs": len(grid), "share_solved": solved.value, "evaluations_per_success": cost.value},
     )

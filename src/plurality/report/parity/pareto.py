@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from plurality.report.parity.grid import champion_plate
 from plurality.report.parity.piece import Piece, unanswered
 from plurality.report.parity.runs import engine, of_experiment, solved_count
 from plurality.report.parts import Plate, Section
@@ -71,10 +72,16 @@ def pareto(runs: pd.DataFrame) -> Piece:
         f"The best fitness seen with each number of enabled links or fewer, with {engine(tried)}. Each grey "
         "line is one run."
     )
-    plate = Plate("parity-pareto", draw_fronts(fronts, solutions), caption)
-    table = pooled_front(fronts)[["links", "fitness", "solved"]].round(2)
+    plates = [Plate("parity-pareto", draw_fronts(fronts, solutions), caption)]
+    if len(smallest):
+        run = tried[tried["run"] == smallest.idxmin()].iloc[0]
+        plates.append(champion_plate("parity-smallest", run, "The solution with the fewest enabled links"))
+    table = pooled_front(fronts)[["links", "fitness", "solved"]].astype({"fitness": int})
+    table = table.drop_duplicates(["fitness", "solved"])
     return Piece(
-        Section(TITLE, [f"{sentence}."], [plate], {"The front of all runs": table}),
+        Section(
+            TITLE, [f"{sentence}."], plates, {"The front of all runs, in whole points of fitness": table}
+        ),
         {"parity-fronts": fronts},
         {"smallest_solution_links": float(smallest.min())},
     )

@@ -43,6 +43,7 @@ CONDITION = {
     "bits": int,
     "unit": object,
 }
+CONTEXT = {"experiment": object, "population": int, "scored": object, "recipe": object, "data": object}
 STREAMS = ("fair", "biased", "periodic")
 
 
@@ -67,14 +68,12 @@ def _row(run: SavedRun) -> Json:
 
 def run_table(runs: list[SavedRun]) -> pd.DataFrame:
     """The columns `data` and `recipe` keep the whole record at hand."""
-    columns = (
-        {"experiment": object, "data": object, "recipe": object, "population": int} | CONDITION | OUTCOME
-    )
+    columns = CONTEXT | CONDITION | OUTCOME
     return pd.DataFrame([_row(run) for run in runs], columns=list(columns)).astype(columns)
 
 
-def of_experiment(runs: pd.DataFrame, name: str) -> pd.DataFrame:
-    return runs[runs["experiment"] == name]
+def of_experiment(runs: pd.DataFrame, *names: str) -> pd.DataFrame:
+    return runs[runs["experiment"].isin(names)]
 
 
 def experiment_tables(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:

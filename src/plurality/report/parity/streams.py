@@ -38,7 +38,7 @@ def draw_by_length(axes: Axes, curves: dict[str, pd.Series], colours: dict[str, 
         axes.plot(curve, marker=marker, markersize=3, color=colours[name], label=name)
     axes.set(xscale="log", xlabel="bits in the stream", ylabel=label)
     label_logarithmic(axes.xaxis)
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 0.1))
+    axes.legend()
 
 
 def draw_flawless(axes: Axes, accuracies: dict[str, pd.DataFrame], colours: dict[str, Any]) -> None:

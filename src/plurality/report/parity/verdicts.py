@@ -26,9 +26,17 @@ class Part:
     """The values for which it is true."""
 
     @property
-    def room(self) -> float:
-        """How far the value is inside the range where the part holds; negative outside it."""
-        return min(self.interval.value - self.holds[0], self.holds[1] - self.interval.value)
+    def score(self) -> float:
+        """How far the value is inside its range, over how far its interval reaches towards the edge.
+
+        Above 1 the whole interval is inside the range, and below −1 it is outside.
+        """
+        value, low, high = astuple(self.interval)
+        scores = []
+        for edge, inwards in zip(self.holds, (1, -1), strict=True):
+            reach = high - value if edge > value else value - low
+            scores.append(inwards * (value - edge) / max(reach, 1e-9))
+        return float(min(scores))
 
 
 @dataclass(frozen=True)
@@ -83,41 +91,36 @@ def judge_trend(slopes: dict[str, Estimate], sign: int, scale: Scale, grid: Grid
     negligible = [part for part in parts if slopes[part.label].interval.inside(-scale.margin, scale.margin)]
     if against and p_value < ALPHA and parts[0] not in negligible:
         return Ruling(
-            "contradicted", f"{parts[0].label} goes against the claim ({corrected})", parts, p_value
+            "contradicted",
+            f"for {parts[0].label} that is the opposite of the claim ({corrected})",
+            parts,
+            p_value,
         )
     if negligible:
         parts.sort(key=lambda part: part not in negligible)
-        reason = f"{parts[0].label} stays within {scale.margin_text} of zero"
+        reason = f"for {parts[0].label} that is within the margin of {scale.margin_text}"
         return Ruling("no meaningful difference", reason, parts, p_value)
     if p_value < ALPHA:
         return Ruling("supported", f"that is more than chance explains ({corrected})", parts, p_value)
 
     gap = max(abs(weakest.value), scale.margin - abs(weakest.value))
     reach = (special.ndtri(1 - ALPHA / TRENDS / 2) + special.ndtri(POWER)) * weakest.error
-    reason = f"chance could explain {parts[0].label} ({corrected})"
+    reason = f"for {parts[0].label} that is too uncertain to call ({corrected})"
     return Ruling("inconclusive", reason, parts, p_value, more_runs(runs, (reach / gap) ** 2))
 
 
 def judge_range(parts: list[Part], runs: int, claimed: str) -> Ruling:
     """Does every part's interval lie where the claim says?"""
-    parts = sorted(
-        parts,
-        key=lambda part: (
-            not part.interval.outside(*part.holds),
-            part.interval.inside(*part.holds),
-            part.room,
-        ),
-    )
+    parts = sorted(parts, key=lambda part: part.score)
     weakest = parts[0]
-    if weakest.interval.outside(*weakest.holds):
+    if weakest.score < -1:
         return Ruling("contradicted", f"the interval for {weakest.label} rules out {claimed}", parts)
-    if weakest.interval.inside(*weakest.holds):
+    if weakest.score > 1:
         return Ruling("supported", f"the intervals show {claimed}", parts)
 
     factor = 2.0
     if weakest.interval.bounded:
-        gap = max(abs(weakest.room), 0.05 * weakest.holds[0])  # a value on the very edge is never settled
-        error = (weakest.interval.high - weakest.interval.low) / 2 / special.ndtri(1 - ALPHA / 2)
-        factor = ((special.ndtri(1 - ALPHA / 2) + special.ndtri(POWER)) * error / gap) ** 2
+        wanted = 1 + special.ndtri(POWER) / special.ndtri(1 - ALPHA / 2)
+        factor = (wanted / max(abs(weakest.score), 0.1)) ** 2  # a value on the very edge is never settled
     reason = f"the runs neither show nor rule out {claimed}"
     return Ruling("inconclusive", reason, parts, runs_needed=more_runs(runs, factor))
