@@ -43,6 +43,12 @@ def lighten(colour: str, share: float = 0.45) -> str:
     return to_hex((red, green, blue))
 
 
+def darken(colour: str, share: float = 0.55) -> str:
+    """Mixed with black."""
+    red, green, blue = ((1 - share) * channel for channel in to_rgb(colour))
+    return to_hex((red, green, blue))
+
+
 def panels(
     rows: int = 1, columns: int = 1, *, width: float = PAGE_WIDTH, row_height: float = 2.4, **options: Any
 ) -> tuple[Figure, list[Any]]:

@@ -22,6 +22,12 @@ from plurality.report.style import apply_style
 from plurality.saved import Json, SavedStudy
 
 LEADING_COLUMNS = ["id", "claim", "estimate", "low", "high", "verdict", "finding"]
+ALWAYS_WRITTEN = {
+    "evaluation": ["topology", "centrality", "seed", "pair", "games", "reward"],
+    "curves": ["games", "mean"],
+    "parity": ["add_connection", "add_node", "run", "solved", "generations", "evaluations", "seconds"],
+}
+"""DVC expects these tables, so they keep their headers when their half is left out."""
 
 
 def write_report(study: SavedStudy, folder: Path) -> list[Claim]:
@@ -37,15 +43,21 @@ def write_report(study: SavedStudy, folder: Path) -> list[Claim]:
             for plate in chapter.plates:
                 write_figure(plate, figures)
     claims = [claim for chapter in chapters.values() for claim in chapter.claims]
-    write_table(_claims_table(claims), tables / "claims.csv")
-    for chapter in chapters.values():
-        for name, table in chapter.tables.items():
-            write_table(table, tables / f"{name}.csv")
+    for name, table in _tables(chapters.values(), claims).items():
+        write_table(table, tables / f"{name}.csv")
     write_messages(study, folder / "messages")
     metrics = json.dumps(_metrics(study, chapters, claims), indent=2, allow_nan=False)
     (folder / "metrics.json").write_bytes(f"{metrics}\n".encode())
     (folder / "report.html").write_bytes(render_page(study, list(chapters.values()), figures).encode())
     return claims
+
+
+def _tables(chapters: Iterable[Chapter], claims: Iterable[Claim]) -> dict[str, pd.DataFrame]:
+    headers = {name: pd.DataFrame(columns=columns) for name, columns in ALWAYS_WRITTEN.items()}
+    filled = {
+        name: table for chapter in chapters for name, table in chapter.tables.items() if not table.empty
+    }
+    return headers | filled | {"claims": _claims_table(claims)}
 
 
 def _claims_table(claims: Iterable[Claim]) -> pd.DataFrame:

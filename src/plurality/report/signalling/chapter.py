@@ -11,7 +11,7 @@ from plurality.report.signalling import comparisons
 from plurality.report.signalling.checks import checks, hardware, platforms
 from plurality.report.signalling.claims import Answer, answer
 from plurality.report.signalling.comparisons import Comparison
-from plurality.report.signalling.curves import STATISTICS
+from plurality.report.signalling.curves import STATISTICS, Statistic
 from plurality.report.signalling.design import CENTRALITIES, Arm, Design, grouped, populations_of
 from plurality.report.signalling.figures import differences, graphs, language, pictures, rewards
 from plurality.report.signalling.methods import leading_arm, methods, scope
@@ -33,9 +33,7 @@ def chapter(study: SavedStudy) -> Chapter:
     answers = answer(design)
     claims = [each.claim for each in answers]
     if not design.arms:
-        return Chapter(
-            TITLE, "This study leaves the signalling half out.", claims, [], "", tables(design), {}
-        )
+        return Chapter(TITLE, "This study leaves the signalling half out.", claims, [], "", {}, {})
     own_question = _asks_its_own_question(design)
     compared = _compared(design, "Your comparisons" if own_question else "Each arm against random pairing")
     sections = [
@@ -120,7 +118,7 @@ def _learning(design: Design) -> Section:
         *rewards.training_by_rank(design),
     ]
     rows = [
-        (name, *(estimate(Difference(design.mean_score(arms, each)), sign=False) for each in STATISTICS))
+        (name, *(estimate(_level(design, arms, each), sign=False) for each in STATISTICS))
         for name, arms in grouped(design.arms).items()
     ]
     levels = pd.DataFrame(rows, columns=["Topology", *map(str.capitalize, STATISTICS)])
@@ -130,6 +128,11 @@ def _learning(design: Design) -> Section:
         plates,
         {"Evaluation reward, with 95% intervals over seeds": levels} | _beside_the_authors(design),
     )
+
+
+def _level(design: Design, arms: Sequence[Arm], statistic: Statistic) -> Difference:
+    """Scored arm by arm: a pooled curve is smoother, so its peak would not compare with a control's."""
+    return Difference(np.mean([design.score([arm], statistic) for arm in arms], axis=0))
 
 
 def _beside_the_authors(design: Design) -> dict[str, pd.DataFrame]:
@@ -204,7 +207,7 @@ def _metrics(design: Design) -> dict[str, float]:
         "untrained": [arm for arm in design.main if arm.topology == UNTRAINED],
     }
     metrics = {
-        f"{name}_{statistic}": Difference(design.mean_score(arms, statistic)).mean
+        f"{name}_{statistic}": _level(design, arms, statistic).mean
         for name, arms in groups.items()
         for statistic in STATISTICS
         if arms

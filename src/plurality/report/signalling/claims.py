@@ -52,28 +52,26 @@ def for_topology(design: Design, name: str, label: str, by_seed: Floats) -> Cont
 
 def beats_random(name: str, design: Design) -> Hypothesis:
     arms = arms_of(design, name)
-    lead = design.mean_score(arms) - design.mean_score([control_of(design, arm) for arm in arms])
+    lead = design.score(arms) - design.score([control_of(design, arm) for arm in arms])
     return Exceeds(for_topology(design, name, f"{name} − random pairing", lead))
 
 
 def topologies_differ(design: Design) -> Hypothesis:
-    return Differ({name: design.mean_score(arms_of(design, name)) for name in FAMILIES})
+    return Differ({name: design.score(arms_of(design, name)) for name in FAMILIES})
 
 
 def centralities_differ(design: Design) -> Hypothesis:
     present = [name for name in FAMILIES if design.paper[name]] or list(FAMILIES)
     return Differ(
         {
-            centrality: design.mean_score(
-                [arm for name in present for arm in arms_of(design, name, centrality)]
-            )
+            centrality: design.score([arm for name in present for arm in arms_of(design, name, centrality)])
             for centrality in CENTRALITIES
         }
     )
 
 
 def lead_over(design: Design, rival: str, statistic: Statistic, centrality: str | None = None) -> Floats:
-    own, theirs = (design.mean_score(arms_of(design, name, centrality), statistic) for name in ("BA", rival))
+    own, theirs = (design.score(arms_of(design, name, centrality), statistic) for name in ("BA", rival))
     return own - theirs
 
 
@@ -143,7 +141,7 @@ def training_helps(design: Design) -> Hypothesis:
     if not trained:
         raise UntestableError("trained population")
     untrained = [control_of(design, arm, UNTRAINED) for arm in trained]
-    lead = design.mean_score(trained, "early") - design.mean_score(untrained, "early")
+    lead = design.score(trained, "early") - design.score(untrained, "early")
     return Exceeds(Contrast("trained − untrained", Difference(lead)))
 
 
@@ -200,7 +198,7 @@ OUR_QUESTIONS = (
 class Answer:
     question: Question
     claim: Claim
-    ruling: Ruling | None
+    contrasts: Sequence[Contrast] = ()
 
 
 def answer(design: Design) -> list[Answer]:
@@ -215,9 +213,9 @@ def _answer_family(design: Design, questions: Sequence[Question]) -> list[Answer
             hypotheses[question] = _pose(design, question)
         except UntestableError as lacking:
             claim = Claim(question.id, question.claim, "not tested", f"This study has no {lacking}.")
-            answers[question] = Answer(question, claim, None)
+            answers[question] = Answer(question, claim)
     for question, ruling in zip(hypotheses, rule_on(list(hypotheses.values())), strict=True):
-        answers[question] = Answer(question, _claim(design, question, ruling), ruling)
+        answers[question] = Answer(question, _claim(design, question, ruling), ruling.hypothesis.contrasts)
     return [answers[question] for question in questions]
 
 

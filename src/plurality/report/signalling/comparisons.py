@@ -61,7 +61,7 @@ def compare(design: Design, pairs: Sequence[tuple[Arm, Arm]]) -> list[Comparison
     for statistic in STATISTICS:
         family = {}
         for arm, other in pairs:
-            difference = Difference(design.score(arm, statistic) - design.score(other, statistic))
+            difference = Difference(design.score([arm], statistic) - design.score([other], statistic))
             if difference.seeds:
                 label = f"{arm.label} − {other.label}"
                 family[arm, other] = Exceeds(Contrast(label, difference, design.colours[arm.topology]))

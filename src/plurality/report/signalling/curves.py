@@ -1,5 +1,6 @@
 """Learning curves, and the three numbers that sum one up."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self, get_args
 
@@ -34,6 +35,11 @@ class Curves:
         return cls(
             np.array(data["pairs"]), np.array(data["wins"]), np.array(data["batches"]), data["batch_size"]
         )
+
+    @classmethod
+    def pooled(cls, several: Sequence[Self]) -> Self:
+        pairs, wins = np.vstack([each.pairs for each in several]), np.vstack([each.wins for each in several])
+        return replace(several[0], pairs=pairs, wins=wins)
 
     @property
     def length(self) -> int:

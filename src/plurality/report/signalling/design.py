@@ -8,7 +8,7 @@ from itertools import cycle
 
 import numpy as np
 
-from plurality.report.signalling.curves import Statistic
+from plurality.report.signalling.curves import Curves, Statistic
 from plurality.report.signalling.population import Population
 from plurality.report.signalling.statistics import Floats
 from plurality.report.style import BLUE, GREEN, GREY, INK, MORE_COLOURS, ORANGE, lighten
@@ -89,7 +89,7 @@ class Design:
         """The arms that stand for the paper's ER, WS and BA."""
         self.colours = self._colours()
         self.centralities = list(dict.fromkeys(arm.centrality for arm in self.arms if arm.centrality))
-        self._scores: dict[tuple[Arm, Statistic], Floats] = {}
+        self._scores: dict[tuple[tuple[Arm, ...], Statistic], Floats] = {}
 
     def by_seed(self, arms: Sequence[Arm], measure: Callable[[Population], float]) -> Floats:
         """Arms × seeds, NaN where a population is missing."""
@@ -99,16 +99,20 @@ class Design:
                 row[self.seeds.index(population.seed)] = measure(population)
         return values
 
-    def score(self, arm: Arm, statistic: Statistic) -> Floats:
-        """One value a seed."""
-        if (arm, statistic) not in self._scores:
-            [self._scores[arm, statistic]] = self.by_seed([arm], lambda each: each.scores[statistic])
-        return self._scores[arm, statistic]
+    def pooled(self, arms: Sequence[Arm]) -> dict[int, Curves]:
+        """The evaluation pairs of all the arms together, for each seed that has every one of them."""
+        by_seed = defaultdict(list)
+        for population in populations_of(arms):
+            by_seed[population.seed].append(population.evaluation)
+        return {seed: Curves.pooled(curves) for seed, curves in by_seed.items() if len(curves) == len(arms)}
 
-    def mean_score(self, arms: Sequence[Arm], statistic: Statistic = "overall") -> Floats:
-        """One value a seed. A seed that lacks any of the arms has none."""
-        by_seed: Floats = np.mean([self.score(arm, statistic) for arm in arms], axis=0)
-        return by_seed
+    def score(self, arms: Sequence[Arm], statistic: Statistic = "overall") -> Floats:
+        """Of the arms' mean curve: one value a seed, or NaN."""
+        key = (tuple(arms), statistic)
+        if key not in self._scores:
+            scores = {seed: curves.score(statistic) for seed, curves in self.pooled(arms).items()}
+            self._scores[key] = np.array([scores.get(seed, np.nan) for seed in self.seeds])
+        return self._scores[key]
 
     def control(self, arm: Arm, name: str = RANDOM_PAIRING) -> Arm | None:
         """The random-pairing or untrained arm of the same size and settings."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import shortest_path
 
-from plurality.report.signalling.curves import STATISTICS, Curves, Integers, Statistic
+from plurality.report.signalling.curves import Curves, Integers
 from plurality.report.signalling.statistics import Floats, mean_of_known
 from plurality.saved import Json, SavedPopulation
 
@@ -24,10 +24,6 @@ class Population:
         self.graph: Json = data.get("graph", {})
         self.training = Curves.of(data["train"]) if "train" in data else None
         self.evaluation = Curves.of(data["evaluate"])
-
-    @cached_property
-    def scores(self) -> dict[Statistic, float]:
-        return {statistic: self.evaluation.score(statistic) for statistic in STATISTICS}
 
     @property
     def names(self) -> list[str]:

@@ -1,6 +1,7 @@
 """Paired tests over seeds. docs/claims.md explains the choices."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -63,9 +64,10 @@ class Difference:
             return math.inf
         if self.spread < ROUNDING:
             return math.ceil(-math.log2(level))
-        return next(
-            (seeds for seeds in range(2, MOST_SEEDS + 1) if self._detectable(seeds, level) <= gap), math.inf
+        seeds = bisect_left(
+            range(MOST_SEEDS + 1), True, lo=2, key=lambda n: self._detectable(n, level) <= gap
         )
+        return seeds if seeds <= MOST_SEEDS else math.inf
 
     def _detectable(self, seeds: int, level: float) -> float:
         quantiles = special.stdtrit(seeds - 1, 1 - level) + special.stdtrit(seeds - 1, POWER)

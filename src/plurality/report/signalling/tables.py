@@ -7,32 +7,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from plurality.report.signalling.curves import Curves
+from plurality.report.signalling.curves import STATISTICS, Curves
 from plurality.report.signalling.design import Arm, Design, populations_of
 from plurality.report.signalling.population import LANGUAGE_MEASURES, Population
 
-Block = Mapping[Any, Any]
+Block = Mapping[str, Any]
 """Some rows of a table: for each column, one value a row or one for them all."""
 
 MOST_EVALUATION_ROWS, MOST_TRAINING_ROWS = 75_000, 25_000
 DECIMALS = 4
-OWNER = ("topology", "centrality", "seed")
 WHOLE_NUMBERS = ("distance", "community", "degree", "distinct")
 """Columns that may have gaps, which would otherwise turn them into floats."""
 
 
 def tables(design: Design) -> dict[str, pd.DataFrame]:
     populations = populations_of(design.arms)
-    if not populations:
-        return {
-            "evaluation": pd.DataFrame(columns=[*OWNER, "pair", "games", "reward"]),
-            "curves": curves(design),
-        }
     evaluation = _entries_to_merge([each.evaluation for each in populations], MOST_EVALUATION_ROWS)
     training = _entries_to_merge([each.training for each in populations if each.training], MOST_TRAINING_ROWS)
-    named = {
+    return {
         "evaluation": stack(design, lambda each: _curve_rows(each.evaluation, evaluation)),
-        "scores": stack(design, lambda each: [each.scores], decimals=6),
+        "scores": stack(design, _score_rows, decimals=6),
         "training": stack(design, lambda each: _curve_rows(each.training, training)),
         "pairs": stack(design, _pair_rows),
         "agents": stack(design, _agent_rows),
@@ -40,8 +34,8 @@ def tables(design: Design) -> dict[str, pd.DataFrame]:
         "language": stack(design, _language_rows),
         "factors": stack(design, _factor_rows),
         "crossplay": stack(design, _crossplay_rows),
+        "curves": curves(design),
     }
-    return {name: table for name, table in named.items() if not table.empty} | {"curves": curves(design)}
 
 
 def stack(
@@ -62,7 +56,7 @@ def stack(
     body = body.astype({name: "Int64" for name in WHOLE_NUMBERS if name in body})
     before = pd.DataFrame(
         [(arm.topology, arm.centrality, seed) for arm, seed in owners],
-        columns=OWNER,
+        columns=["topology", "centrality", "seed"],
     )
     after = pd.DataFrame([_variant(design, arm) for arm, _ in owners], index=before.index)
     after = after.rename(columns=lambda name: f"{name}_setting" if name in body else name)
@@ -101,6 +95,11 @@ def _curve_rows(curves: Curves | None, merged_entries: int) -> Iterator[Block]:
         curves = curves.merged(merged_entries)
         pair, entry = np.indices(curves.wins.shape).reshape(2, -1)
         yield {"pair": pair, "games": curves.games[entry], "reward": curves.rewards.ravel()}
+
+
+def _score_rows(population: Population) -> Iterator[Block]:
+    scores: Block = {statistic: population.evaluation.score(statistic) for statistic in STATISTICS}
+    yield {**scores, "final": population.evaluation.final}
 
 
 def _pair_rows(population: Population) -> Iterator[Block]:

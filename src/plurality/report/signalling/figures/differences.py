@@ -21,7 +21,7 @@ from plurality.report.signalling.statistics import MARGIN
 from plurality.report.style import INK, panels
 
 KEY = (
-    "A dot is one seed, the stroke their mean and the line its 95% interval, before any correction. "
+    "A dot is one seed, the diamond their mean and the line its 95% interval, before any correction. "
     f"The grey band is the margin of ±{MARGIN}."
 )
 LARGE_EFFECTS = ("paper-agents-alike", "ours-training-helps")
@@ -29,22 +29,19 @@ LARGE_EFFECTS = ("paper-agents-alike", "ours-training-helps")
 
 
 def claim_differences(answers: Sequence[Answer]) -> list[Plate]:
-    tested = [answer for answer in answers if answer.ruling]
+    tested = [answer for answer in answers if answer.contrasts]
     scales = [
         [answer for answer in tested if (answer.question.id in LARGE_EFFECTS) == large]
         for large in (False, True)
     ]
-    blocks = [_rows(scale) for scale in scales if scale]
-    if not blocks:
+    scales = [scale for scale in scales if scale]
+    if not scales:
         return []
-    heights = [len(rows) + 0.5 for rows in blocks]
-    inches = 0.165 * sum(heights) / len(blocks) + 0.45
-    figure, axes = panels(len(blocks), row_height=inches, height_ratios=heights)
-    for panel, rows in zip(axes, blocks, strict=True):
-        _forest(panel, [contrast for _, contrast in rows])
-        name_rows(panel, [label for label, _ in rows])
-        for text, (_, contrast) in zip(panel.get_yticklabels(), rows, strict=True):
-            text.set_fontweight("normal" if contrast else "bold")
+    heights = [sum(1 + len(answer.contrasts) for answer in scale) + 0.5 for scale in scales]
+    inches = 0.165 * sum(heights) / len(scales) + 0.45
+    figure, axes = panels(len(scales), row_height=inches, height_ratios=heights)
+    for panel, scale in zip(axes, scales, strict=True):
+        _claims(panel, scale)
     axes[-1].set_xlabel("Difference in reward")
     return [Plate("claim-differences", figure, f"Every comparison behind the verdicts. {KEY}")]
 
@@ -64,16 +61,26 @@ def arm_differences(name: str, comparisons: Sequence[Comparison]) -> Plate:
     return Plate(name, figure, f"Each arm less the arm it is compared with. {KEY}{left_out}")
 
 
-def _rows(answers: Sequence[Answer]) -> list[tuple[str, Contrast | None]]:
-    """A heading for each claim, then its contrasts."""
-    rows: list[tuple[str, Contrast | None]] = []
+def _claims(axes: Axes, answers: Sequence[Answer]) -> None:
+    """A heading and a verdict for each claim, then its contrasts."""
+    labels: list[str] = []
+    contrasts: list[Contrast | None] = []
+    verdicts = {}
     for answer in answers:
-        assert answer.ruling
-        rows.append((f"{answer.question.id}: {answer.claim.verdict}", None))
-        rows += [
-            (f"{each.label} ({answer.question.measure})", each) for each in answer.ruling.hypothesis.contrasts
+        verdicts[len(labels)] = answer.claim.verdict
+        labels += [
+            answer.claim.claim,
+            *(f"{each.label} ({answer.question.measure})" for each in answer.contrasts),
         ]
-    return rows
+        contrasts += [None, *answer.contrasts]
+    _forest(axes, contrasts)
+    name_rows(axes, labels, headings=verdicts)
+    axes.tick_params(axis="y", labelsize=7)
+    for row, verdict in verdicts.items():
+        axes.text(1.02, row, verdict, transform=axes.get_yaxis_transform(), va="center", size=7)
+    axes.hlines(
+        [row - 0.5 for row in verdicts], 0, 1, transform=axes.get_yaxis_transform(), color="#D5D5D5", lw=0.4
+    )
 
 
 def _forest(axes: Axes, contrasts: Sequence[Contrast | None]) -> None:

@@ -4,8 +4,7 @@ import numpy as np
 
 from plurality.report.parts import Plate
 from plurality.report.signalling.design import Design, grouped, populations_of
-from plurality.report.signalling.figures.rewards import CHANCE
-from plurality.report.signalling.figures.shared import facets, legend
+from plurality.report.signalling.figures.shared import chance_line, facets, legend
 from plurality.report.signalling.population import Population
 from plurality.report.signalling.statistics import Floats
 
@@ -26,10 +25,8 @@ def reward_by_exposure(design: Design) -> Plate:
             )
             panel.plot(*_binned(games[chosen], rewards[chosen]), "o-", color=colour, markersize=3, zorder=3)
     for panel in axes:
-        panel.axhline(1 / design.main[0].settings["candidates"], **CHANCE)
-    legend(
-        figure, {topology: {"color": design.colours[topology]} for topology in groups} | {"chance": CHANCE}
-    )
+        chance_line(panel, design.main[0].settings["candidates"])
+    legend(figure, {topology: {"color": design.colours[topology]} for topology in groups})
     caption = (
         "Each evaluation pair's reward against the games that its two agents had played between them. Lines "
         f"join the means of up to {BINS} groups of about equal size."

@@ -14,6 +14,7 @@ from plurality.report.parts import Plate
 from plurality.report.signalling.design import Design, grouped
 from plurality.report.signalling.figures.shared import facets, first, wrapped
 from plurality.report.signalling.population import Population
+from plurality.report.signalling.statistics import Floats
 from plurality.report.style import INK, PAGE_WIDTH, panels
 
 LARGE_GRAPH, EDGES_AN_AGENT = 1000, 2
@@ -63,7 +64,7 @@ def graphs_and_crossplay(design: Design) -> list[Plate]:
         unused.remove()
     for below in slots[::columns, 1]:
         below.set_ylabel("Sender")
-    figure.colorbar(image, ax=list(slots[:columns, 1]), label="Success", shrink=0.8)
+    figure.colorbar(image, ax=list(slots[:columns, 1]), label="Success", shrink=0.8, pad=0.02)
     caption = (
         f"Who played whom in seed {populations[0].seed}, above the same population's cross-play: success on "
         "held-out pictures without fine-tuning. Thin grey edges were never used, and a coloured one is "
@@ -72,12 +73,24 @@ def graphs_and_crossplay(design: Design) -> list[Plate]:
     return [Plate("graphs-and-crossplay", figure, caption + left_out)]
 
 
-def _graph(axes: Axes, population: Population, colour: str) -> None:
+def _layout(population: Population) -> Floats:
+    """Agents × 2. Kamada and Kawai's layout spreads agents evenly, but is too slow for a large graph."""
     graph = nx.empty_graph(population.size)
     graph.add_edges_from(population.edges.tolist())
-    # The energy method holds the pieces of a disconnected graph together.
-    layout = nx.spring_layout(graph, seed=0, method="energy") if graph.edges else nx.circular_layout(graph)
-    places = np.array([layout[agent] for agent in graph])
+    if not graph.edges:
+        layout = nx.circular_layout(graph)
+    elif population.size > MOST_NUMBERED_AGENTS:
+        layout = nx.spring_layout(graph, seed=0, method="energy")
+    else:
+        apart = np.nan_to_num(population.distances, nan=np.nanmax(population.distances) + 1)
+        layout = nx.kamada_kawai_layout(
+            graph, {agent: dict(enumerate(row)) for agent, row in enumerate(apart)}
+        )
+    return np.array([layout[agent] for agent in graph])
+
+
+def _graph(axes: Axes, population: Population, colour: str) -> None:
+    places = _layout(population)
     scale = min(1.0, 16 / population.size)
     met = np.argwhere(np.triu(population.meetings))
     widths = 0.9 * scale**0.5 * population.meetings[*met.T].clip(max=6)
@@ -86,10 +99,10 @@ def _graph(axes: Axes, population: Population, colour: str) -> None:
     share = population.games_played / population.games_played.max()
     fills = np.where(share > 0, colour, "white")
     x, y = places.T
-    axes.scatter(x, y, s=scale * (55 + 95 * share), c=fills, edgecolors=colour, linewidths=0.7, zorder=3)
+    axes.scatter(x, y, s=scale * (45 + 65 * share), c=fills, edgecolors=colour, linewidths=0.7, zorder=3)
     for agent in range(population.size if population.size <= MOST_NUMBERED_AGENTS else 0):
         ink = "white" if share[agent] else INK
-        size = 5.5 * scale**0.4
+        size = 5 * scale**0.4
         axes.text(x[agent], y[agent], str(agent), ha="center", va="center_baseline", fontsize=size, color=ink)
     axes.margins(0.08)
     axes.set_axis_off()

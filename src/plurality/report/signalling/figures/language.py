@@ -10,6 +10,7 @@ from plurality.report.parts import Plate
 from plurality.report.signalling.design import Arm, Design, grouped, populations_of
 from plurality.report.signalling.figures.shared import (
     MOST_PANELS,
+    chance_line,
     dots_and_intervals,
     first,
     hide_y_axis,
@@ -39,7 +40,10 @@ FACTOR_TITLES = {
 """Each measure's title, and the measure that gives its chance level."""
 MATRICES = {"success": "Success without fine-tuning", "agreement": "Agreement of messages"}
 MOST_GROUPS, MOST_FACTORS = 12, 6
-KEY = "A dot is one seed, averaged over agents and centralities; the line is the 95% interval of the mean."
+LABEL_WIDTH = 42
+KEY = (
+    "A dot is one seed's mean over agents and centralities; the diamond is their mean, with its 95% interval."
+)
 
 
 def language_measures(design: Design) -> Plate:
@@ -54,7 +58,7 @@ def language_measures(design: Design) -> Plate:
         )
         panel.set_xlabel(TITLES[name])
         hide_y_axis(panel)
-    name_rows(axes[0], [wrapped(name, 36) for name in groups])
+    name_rows(axes[0], [wrapped(name, LABEL_WIDTH) for name in groups])
     return Plate("language-measures", figure, f"Measures of each agent's messages. {KEY}{left_out}")
 
 
@@ -88,9 +92,8 @@ def factor_measures(design: Design) -> list[Plate]:
         )
         panel.set_xlabel(wrapped(title, 24))
         hide_y_axis(panel)
-    name_rows(axes[0], [wrapped(name or factor, 36) for factor, name in rows])
-    for text, (_, name) in zip(axes[0].get_yticklabels(), rows, strict=True):
-        text.set_fontweight("normal" if name else "bold")
+    headings = [row for row, (_, name) in enumerate(rows) if not name]
+    name_rows(axes[0], [wrapped(name or factor, LABEL_WIDTH) for factor, name in rows], headings)
     caption = (
         "What the messages name: their mutual information with each factor, accuracy when the candidates "
         "differ in that factor only, and whether a linear probe finds the factor in the encoder. A cross "
@@ -119,10 +122,9 @@ def by_distance(design: Design) -> list[Plate]:
             panel.plot(distances, means, **styles[name])
         panel.set(xlabel="Distance in the graph (edges)", ylabel=title)
         panel.locator_params(axis="x", integer=True, min_n_ticks=1)
-    chance = {"color": INK, "linewidth": 0.7, "linestyle": (0, (1, 2))}
     for candidates in sorted({arms[0].settings["candidates"] for arms in groups.values()}):
-        axes[0].axhline(1 / candidates, **chance)
-    legend(figure, styles | {"chance": chance})
+        chance_line(axes[0], candidates)
+    legend(figure, styles)
     caption = (
         "Cross-play against distance in the graph, over every two connected agents of every seed and "
         "centrality. The longest distances rest on few pairs."
@@ -159,7 +161,7 @@ def _community_rows(axes: Axes, design: Design, rows: Sequence[tuple[list[Arm], 
 
 
 def _row_inches(groups: Mapping[str, list[Arm]]) -> float:
-    return len(groups) * (0.16 if max(map(len, groups)) <= 36 else 0.29)
+    return len(groups) * (0.16 if max(map(len, groups)) <= LABEL_WIDTH else 0.29)
 
 
 def _row(design: Design, row: int, arms: Sequence[Arm], measure: Measure) -> tuple[float, Difference, str]:

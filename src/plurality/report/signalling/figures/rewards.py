@@ -9,13 +9,21 @@ from matplotlib.axes import Axes
 from plurality.report.parts import Plate
 from plurality.report.signalling.curves import Curves, Integers
 from plurality.report.signalling.design import Arm, Design, grouped, join
-from plurality.report.signalling.figures.shared import LINE_STYLES, MOST_PANELS, facets, first, legend
+from plurality.report.signalling.figures.shared import MOST_PANELS, chance_line, facets, first, legend
 from plurality.report.signalling.statistics import Floats
-from plurality.report.style import GREY, lighten
+from plurality.report.style import GREY, INK, darken, lighten
 
 Style = dict[str, Any]
 
-CHANCE: Style = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (1, 2))}
+LINE_STYLES = (
+    (0, (5, 2)),
+    (0, (1, 1.5)),
+    (0, (5, 1.5, 1, 1.5)),
+    (0, (2, 4)),
+    (0, (10, 2)),
+    (0, (3, 1, 1, 1, 1, 1)),
+)
+"""One for each centrality."""
 BAND = "Lines are means over seeds, and bands one standard deviation between seeds."
 EVALUATION_AXES = ("Evaluation games (thousands)", "Mean reward")
 
@@ -25,17 +33,17 @@ def reward_by_topology(design: Design, arms: Sequence[Arm], name: str, lead: str
     controls = {control for arm in arms if not arm.control for control in design.controls(arm)}
     groups, left_out = first(grouped(arm for arm in arms if arm not in controls), MOST_PANELS)
     figure, axes = facets(list(groups), *EVALUATION_AXES)
-    styles: dict[str, Style] = {}
+    styles = _topology_styles(design, [group[0] for group in groups.values()])
     for panel, group in zip(axes, groups.values(), strict=True):
         styles |= _controls(panel, design, group)
         colour = design.colours[group[0].topology]
-        _evaluation(panel, group, color=colour)
+        _band(panel, *_mean_curves(design, group), color=colour)
         for arm in group if len(group) > 1 else []:
             dashes = LINE_STYLES[design.centralities.index(arm.centrality)]
-            games, by_seed = _mean_curves([arm])
+            games, by_seed = _mean_curves(design, [arm])
             panel.plot(games / 1000, by_seed.mean(axis=0), color=colour, linewidth=0.6, linestyle=dashes)
-            styles[arm.centrality] = {"color": GREY, "linewidth": 0.8, "linestyle": dashes}
-    legend(figure, styles | {"chance": CHANCE})
+            styles[arm.centrality] = {"color": INK, "linewidth": 0.6, "linestyle": dashes}
+    legend(figure, styles)
     thin = " The thick line averages the centralities, and each thin one is a single centrality."
     several = any(len(group) > 1 for group in groups.values())
     return Plate(name, figure, f"{lead} {BAND}{thin * several}{left_out}")
@@ -47,12 +55,12 @@ def reward_by_centrality(design: Design) -> list[Plate]:
         return []
     groups, left_out = first(grouped(arms, lambda arm: join(arm.centrality, arm.facet)), MOST_PANELS)
     figure, axes = facets(list(groups), *EVALUATION_AXES)
-    styles = {arm.topology: {"color": design.colours[arm.topology]} for arm in arms}
+    styles = _topology_styles(design, arms)
     for panel, group in zip(axes, groups.values(), strict=True):
         styles |= _controls(panel, design, group)
         for arm in group:
-            _evaluation(panel, [arm], **styles[arm.topology])
-    legend(figure, styles | {"chance": CHANCE})
+            _band(panel, *_mean_curves(design, [arm]), **styles[arm.topology])
+    legend(figure, styles)
     caption = f"Evaluation reward by centrality, as in the paper's figure 6. {BAND}{left_out}"
     return [Plate("reward-by-centrality", figure, caption)]
 
@@ -71,9 +79,9 @@ def training_by_rank(design: Design) -> list[Plate]:
         careers = zip(*(population.ranked_careers() for population in arm.populations), strict=True)
         for style, seeds in zip(styles, careers, strict=True):
             _band(panel, *_shared_start(seeds), **style)
-        _chance(panel, arm)
+        chance_line(panel, arm.settings["candidates"])
     shown = _rank_styles(design.colours[ba.pop()] if ba else GREY)
-    legend(figure, dict(zip(ranks, shown, strict=True)) | {"chance": CHANCE})
+    legend(figure, dict(zip(ranks, shown, strict=True)))
     caption = (
         "Training reward of the least, the median and the most central of the agents that played, as in the "
         f"paper's figure 7. Each curve ends with its shortest run. {BAND}{left_out}"
@@ -81,11 +89,13 @@ def training_by_rank(design: Design) -> list[Plate]:
     return [Plate("training-by-centrality-rank", figure, caption)]
 
 
+def _topology_styles(design: Design, arms: Sequence[Arm]) -> dict[str, Style]:
+    return {arm.topology: {"color": design.colours[arm.topology]} for arm in arms}
+
+
 def _rank_styles(colour: str) -> list[Style]:
-    return [
-        {"color": lighten(colour, share), "linestyle": dashes, "marker": marker, "markersize": 2.5}
-        for share, dashes, marker in ((0.4, ":", "o"), (0.2, "--", "s"), (0, "-", ""))
-    ]
+    shades = ((lighten(colour, 0.35), "o"), (colour, "^"), (darken(colour), ""))
+    return [{"color": shade, "marker": marker, "markersize": 2.5} for shade, marker in shades]
 
 
 def _shared_start(careers: Sequence[Curves]) -> tuple[Integers, Floats]:
@@ -98,28 +108,20 @@ def _shared_start(careers: Sequence[Curves]) -> tuple[Integers, Floats]:
 
 def _controls(axes: Axes, design: Design, arms: Sequence[Arm]) -> dict[str, Style]:
     """Draws the chance line and the arms' controls, and returns their legend."""
-    _chance(axes, arms[0])
+    chance_line(axes, arms[0].settings["candidates"])
     controls = dict.fromkeys(control for arm in arms for control in design.controls(arm))
-    styles = {}
+    styles: dict[str, Style] = {}
     for group in grouped(controls).values():
         topology = group[0].topology
         styles[topology] = {"color": design.colours[topology], "linewidth": 0.9}
-        _evaluation(axes, group, **styles[topology])
+        _band(axes, *_mean_curves(design, group), **styles[topology])
     return styles
 
 
-def _mean_curves(arms: Sequence[Arm]) -> tuple[Integers, Floats]:
-    """Games, and seeds × rewards: the mean over pairs and then over the arms."""
-    by_seed: dict[int, list[Floats]] = {}
-    for arm in arms:
-        for population in arm.populations:
-            by_seed.setdefault(population.seed, []).append(population.evaluation.rewards.mean(axis=0))
-    games = arms[0].populations[0].evaluation.games
-    return games, np.array([np.mean(curves, axis=0) for curves in by_seed.values()])
-
-
-def _evaluation(axes: Axes, arms: Sequence[Arm], **style: Any) -> None:
-    _band(axes, *_mean_curves(arms), **style)
+def _mean_curves(design: Design, arms: Sequence[Arm]) -> tuple[Integers, Floats]:
+    """Games, and seeds × rewards."""
+    by_seed = [curves.rewards.mean(axis=0) for curves in design.pooled(arms).values()]
+    return arms[0].populations[0].evaluation.games, np.array(by_seed)
 
 
 def _band(axes: Axes, games: Integers, by_seed: Floats, **style: Any) -> None:
@@ -130,8 +132,3 @@ def _band(axes: Axes, games: Integers, by_seed: Floats, **style: Any) -> None:
     if len(by_seed) > 1:
         spread = by_seed.std(axis=0, ddof=1)
         axes.fill_between(games / 1000, mean - spread, mean + spread, color=style["color"], alpha=0.15, lw=0)
-
-
-def _chance(axes: Axes, arm: Arm) -> None:
-    axes.axhline(1 / arm.settings["candidates"], **CHANCE)
-    axes.update_datalim([(0, 1 / arm.settings["candidates"])])

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -10,10 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from plurality.report.signalling.statistics import Difference
-from plurality.report.style import PAGE_WIDTH, panels
+from plurality.report.style import GREY, PAGE_WIDTH, panels
 
 MOST_PANELS, MOST_ROWS = 24, 48
-LINE_STYLES: tuple[Any, ...] = ((0, (4, 1.5)), (0, (1, 1)), "-", (0, (5, 1, 1, 1)), (0, (2, 3)), (0, (8, 2)))
 
 
 def wrapped(text: str, width: int, lines: int = 2) -> str:
@@ -45,7 +44,7 @@ def facets(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, l
 def legend(figure: Figure, styles: Mapping[str, Mapping[str, Any]]) -> None:
     """Below the panels: each label beside a line drawn with its options."""
     labels = [wrapped(label, 40) for label in styles]
-    longest = max(len(line) for label in labels for line in label.splitlines())
+    longest = max(len(line) for label in labels for line in label.split("\n"))
     columns = max(1, int(figure.get_figwidth() / (0.62 + 0.062 * longest)))
     rows = math.ceil(len(labels) / columns)
     figure.set_figheight(figure.get_figheight() + 0.15 * (rows - 1))
@@ -53,23 +52,42 @@ def legend(figure: Figure, styles: Mapping[str, Mapping[str, Any]]) -> None:
     figure.legend(handles, labels, loc="outside lower center", ncols=math.ceil(len(labels) / rows))
 
 
+def chance_line(axes: Axes, candidates: int) -> None:
+    axes.axhline(1 / candidates, color=GREY, linewidth=0.5)
+    axes.update_datalim([(0, 1 / candidates)], updatex=False)
+    axes.text(
+        1,
+        1 / candidates,
+        "chance",
+        transform=axes.get_yaxis_transform(),
+        ha="right",
+        va="bottom",
+        color=GREY,
+        size=7,
+    )
+
+
 def dots_and_intervals(axes: Axes, rows: Sequence[tuple[float, Difference, str]]) -> None:
     """At each height, in its colour: a dot a seed, the mean, and its 95% interval."""
-    dots = [(value, height, colour) for height, each, colour in rows for value in each.values]
+    dots = [(value, height - 0.22, colour) for height, each, colour in rows for value in each.values]
     if not dots:
         return
     values, heights, colours = zip(*dots, strict=True)
-    axes.scatter(values, heights, s=9, c=colours, alpha=0.4, linewidths=0, zorder=3)
+    axes.scatter(values, heights, s=7, c=colours, alpha=0.55, linewidths=0, zorder=3)
     heights, estimates, colours = zip(*(row for row in rows if row[1].seeds), strict=True)
-    axes.scatter([each.mean for each in estimates], heights, s=60, c=colours, marker="|", zorder=4)
+    axes.scatter(
+        [each.mean for each in estimates], heights, s=14, c=colours, marker="D", linewidths=0, zorder=4
+    )
     lows, highs = zip(*(each.interval for each in estimates), strict=True)
     axes.hlines(heights, lows, highs, colors=colours, linewidth=1.1, zorder=3)
 
 
-def name_rows(axes: Axes, labels: Sequence[str]) -> None:
+def name_rows(axes: Axes, labels: Sequence[str], headings: Iterable[int] = ()) -> None:
     """Row 0 is at the top."""
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
+    for row in headings:
+        axes.get_yticklabels()[row].set_fontweight("bold")
 
 
 def hide_y_axis(axes: Axes) -> None:
