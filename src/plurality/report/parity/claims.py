@@ -23,6 +23,8 @@ from plurality.report.parts import Claim
 CONNECTION, NODE = AXES
 POINTS, PERCENT = "{:+.1f}", "{:+.1f}%"
 OUR_GRID = "on our grid"
+TELLING_SOLUTIONS = 7
+"""With this many solutions expected, against none, Fisher's test is significant four times in five."""
 
 Finding = tuple[str, Ruling]
 """What was measured, as a clause, and what follows from it."""
@@ -39,21 +41,22 @@ def needs_recurrence(runs: pd.DataFrame) -> Finding:
         raise UntestableError("The study has no feed-forward runs.")
     distance = (grid[AXES] - tried[AXES].iloc[0]).abs().sum(axis=1)
     control = grid[distance == distance.min()]
-    parts = [Part("feed-forward", share(tried["solved"]), (0, 0))]
-    measured = f"Feed-forward networks solved {solved_count(tried)}"
-    if len(control):
-        parts.append(Part("recurrent", share(control["solved"]), (0, math.inf)))
-        measured += f", and recurrent ones {solved_count(control)} at the nearest point of the grid"
+    parts = [
+        Part("feed-forward", share(tried["solved"]), (0, 0)),
+        Part("recurrent", share(control["solved"]), (0, math.inf)),
+    ]
+    measured = (
+        f"Feed-forward networks solved {solved_count(tried)}, and recurrent ones {solved_count(control)} in "
+        "the nearest cell of the grid"
+    )
 
     if tried["solved"].any():
         return measured, Ruling("contradicted", "one solution is enough to refute the claim", parts)
     p_value = shares_differ(tried["solved"], control["solved"], "less")
     if p_value < ALPHA:
         return measured, Ruling("supported", "chance does not explain the gap", parts, p_value)
-    # Seven recurrent solutions expected against none make the test significant four times in five.
-    needed = (
-        more_runs(len(tried), 7 / control["solved"].mean() / len(tried)) if control["solved"].any() else None
-    )
+    expected = control["solved"].mean() * len(tried)
+    needed = more_runs(len(tried), TELLING_SOLUTIONS / expected) if expected else None
     reason = "that is too little contrast to blame the lack of memory"
     return measured, Ruling("inconclusive", reason, parts, p_value, needed)
 
@@ -124,13 +127,14 @@ def nodes_follow_rate(runs: pd.DataFrame) -> Finding:
 def back_links(runs: pd.DataFrame) -> Finding:
     tried = of_experiment(runs, "grid", "final-bit")
     parts, clauses = [], []
-    for scored, label, count in (("every", "every bit", 2), ("final", "the final bit", 1)):
+    for scored, count in (("every", 2), ("final", 1)):
+        label = f"{scored}-bit scoring"
         hits = tried.loc[tried["solved"] & (tried["scored"] == scored), "back_links"] == count
         if len(hits):
             parts.append(Part(label, share(hits), (0.5, math.inf)))
             clauses.append(
-                f"{hits.sum()} of {len(hits)}, or {share(hits).text('{:.0%}')}, have exactly {count} when "
-                f"{label} is scored"
+                f"{hits.sum()} of {len(hits)}, or {share(hits).text('{:.0%}')}, have exactly {count} under "
+                f"{label}"
             )
     if not parts:
         raise UntestableError("There is no solution whose back-links could be counted.")
