@@ -12,7 +12,7 @@ TINY_LEAD, TINY_LAG = (0.005, 0.001), (-0.005, 0.001)
 
 
 def contrast(mean, spread):
-    return Contrast("", Difference(mean + spread * STANDARD))
+    return Contrast("a", "b", Difference(mean + spread * STANDARD))
 
 
 def verdict(hypothesis):
@@ -90,14 +90,16 @@ def test_the_seeds_it_would_take_do_settle_a_claim(truth):
 
     def share_settled(seeds):
         reruns = np.random.default_rng(0).normal(truth, 0.05, (300, seeds))
-        return np.mean([verdict(Exceeds(Contrast("", Difference(run)))) != "inconclusive" for run in reruns])
+        return np.mean(
+            [verdict(Exceeds(Contrast("a", "b", Difference(run)))) != "inconclusive" for run in reruns]
+        )
 
     assert share_settled(ruling.seeds_needed // 4) < 0.5 < share_settled(ruling.seeds_needed)
 
 
 def claims_about(truths, spread):
     runs = np.random.default_rng(0).normal(np.array(truths)[:, None], spread, (2000, len(truths), 10))
-    return [Exceeds(*(Contrast("", Difference(part)) for part in run)) for run in runs]
+    return [Exceeds(*(Contrast("a", "b", Difference(part)) for part in run)) for run in runs]
 
 
 @pytest.mark.parametrize("truths", [[0] * 6, [0, 0.3, 0.3]])

@@ -139,6 +139,11 @@ def test_the_words_follow_the_settings():
         "n = 2",
     ):
         assert phrase in methods(design)
-    for phrase in ("6,400 games a pairing (paper: 1,024,000)", "encoder compact", "vocabulary 7", "preview"):
+    for phrase in (
+        "6,400 games a pairing (paper: 1,024,000)",
+        "a smaller encoder",
+        "vocabulary 7",
+        "preview",
+    ):
         assert phrase in scope(design)
     assert "candidates" not in scope(design)

@@ -106,7 +106,7 @@ def test_shared_cells_are_paid_for_once(paper):
 
 def test_a_users_study_leads_with_its_own_comparisons(own):
     text = Page(own).text
-    opening = text[text.index("Your comparisons") : text.index("Verdicts on the published claims")]
+    opening = text[text.index("Your comparisons") : text.index("Verdicts on the claims")]
     assert f"{HOSTILE}-rewired / degree / evaluation.games=640" in opening
     assert "higher" in opening
     assert "first value of each swept setting: evaluation.games 640" in text

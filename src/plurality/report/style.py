@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION, YELLOW = PALETTE = (
     "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442",
 )  # fmt: skip
-MORE_COLOURS = (PURPLE, VERMILION, SKY, "#332288", "#999933", "#882255", "#44AA99")
+MORE_COLOURS = (VERMILION, PURPLE, SKY, "#332288", "#999933", "#882255", "#44AA99")
 """For topologies beyond the paper's three. The last four are from Paul Tol's muted palette."""
 INK, GREY = "#222222", "#8C8C8C"
 PAGE_WIDTH = 7.2

@@ -18,7 +18,7 @@ from plurality.report.signalling.methods import leading_arm, methods, scope
 from plurality.report.signalling.population import Population
 from plurality.report.signalling.statistics import Difference, mean_of_known
 from plurality.report.signalling.tables import tables
-from plurality.report.signalling.wording import estimate
+from plurality.report.signalling.wording import estimate, listed
 from plurality.saved import RANDOM_PAIRING, UNTRAINED, SavedStudy
 
 TITLE = "Signalling on graphs"
@@ -45,7 +45,7 @@ def chapter(study: SavedStudy) -> Chapter:
         _language(design),
         *_crossplay(design),
         Section(
-            "Pictures and graph families",
+            "Materials",
             plates=[pictures.sample_pictures(leading_arm(design)), *graphs.degree_distributions(design)],
         ),
     ]
@@ -96,7 +96,7 @@ def _extra_arms(design: Design) -> list[Section]:
 
 def _readings(found: Sequence[Comparison]) -> dict[str, pd.DataFrame]:
     rows = [
-        (each.arm.label, each.against.label, estimate(each.difference), each.reading)
+        (each.arm.label, each.against.label, estimate(each.difference), each.reading + _seeds_needed(each))
         for each in found
         if each.statistic == "overall"
     ]
@@ -104,6 +104,11 @@ def _readings(found: Sequence[Comparison]) -> dict[str, pd.DataFrame]:
         "Differences in overall reward with 95% intervals. Readings are Holm-corrected across these rows"
     )
     return {caption: pd.DataFrame(rows, columns=["Arm", "Against", "Difference", "Reading"])} if rows else {}
+
+
+def _seeds_needed(comparison: Comparison) -> str:
+    seeds = comparison.ruling.seeds_needed
+    return f": needs about {seeds:,} seeds" if seeds else ""
 
 
 def _learning(design: Design) -> Section:
@@ -165,13 +170,27 @@ def _language(design: Design) -> Section:
     factors = language.factor_measures(design)
     speaker = next((arm for arm in reversed(design.main) if not arm.control), leading_arm(design))
     paragraphs = ["All measures are of greedy messages for held-out pictures, before any fine-tuning."]
-    if not factors:
+    if factors:
+        paragraphs.append(_what_is_named(speaker))
+    else:
         paragraphs.append(
             "These pictures have no factors, so topographic similarity, disentanglement, mutual information, "
             "accuracy by factor and the probes are left out."
         )
     plates = [pictures.lexicon(speaker), *factors, language.language_measures(design)]
     return Section("What the agents say", paragraphs, plates)
+
+
+def _what_is_named(arm: Arm) -> str:
+    def mean(factor: str, measure: str) -> float:
+        return float(np.mean([each.factor_mean(factor, measure) for each in arm.populations]))
+
+    amounts = [
+        f"{mean(factor, 'information') - mean(factor, 'shuffled_information'):z.2f} of the "
+        f"{mean(factor, 'entropy'):.2f} bits in {factor}"
+        for factor in arm.populations[0].language["factors"]
+    ]
+    return f"Beyond chance, a message in {arm.label} carries on average {listed(amounts)}." if amounts else ""
 
 
 def _crossplay(design: Design) -> list[Section]:

@@ -1,4 +1,4 @@
-"""The twelve claims about signalling: what each one compares, and its finding in words."""
+"""The twelve claims about signalling: what each one compares, and its row of claims.csv."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -46,14 +46,14 @@ def control_of(design: Design, arm: Arm, name: str = RANDOM_PAIRING) -> Arm:
     raise UntestableError(f"{name} control")
 
 
-def for_topology(design: Design, name: str, label: str, by_seed: Floats) -> Contrast:
-    return Contrast(label, Difference(by_seed), design.colours[design.paper[name][0].topology])
+def colour_of(design: Design, name: str) -> str:
+    return design.colours[arms_of(design, name)[0].topology]
 
 
 def beats_random(name: str, design: Design) -> Hypothesis:
     arms = arms_of(design, name)
     lead = design.score(arms) - design.score([control_of(design, arm) for arm in arms])
-    return Exceeds(for_topology(design, name, f"{name} − random pairing", lead))
+    return Exceeds(Contrast(name, "random pairing", Difference(lead), colour_of(design, name)))
 
 
 def topologies_differ(design: Design) -> Hypothesis:
@@ -75,18 +75,21 @@ def lead_over(design: Design, rival: str, statistic: Statistic, centrality: str 
     return own - theirs
 
 
+def of_ba(design: Design, subject: str, against: str, by_seed: Floats) -> Contrast:
+    return Contrast(subject, against, Difference(by_seed), colour_of(design, "BA"))
+
+
 def ba_leads(statistic: Statistic, design: Design) -> Hypothesis:
-    leads = {f"BA − {rival}": lead_over(design, rival, statistic) for rival in RIVALS}
-    return Exceeds(*(for_topology(design, "BA", label, lead) for label, lead in leads.items()))
+    return Exceeds(*(of_ba(design, "BA", rival, lead_over(design, rival, statistic)) for rival in RIVALS))
 
 
 def ba_leads_everywhere(design: Design) -> Hypothesis:
     leads = {
-        f"BA − {rival} under {centrality}": lead_over(design, rival, "overall", centrality)
+        f"{rival} under {centrality}": lead_over(design, rival, "overall", centrality)
         for centrality in CENTRALITIES
         for rival in RIVALS
     }
-    return Exceeds(*(for_topology(design, "BA", label, lead) for label, lead in leads.items()))
+    return Exceeds(*(of_ba(design, "BA", against, lead) for against, lead in leads.items()))
 
 
 def betweenness_widest(design: Design) -> Hypothesis:
@@ -95,11 +98,9 @@ def betweenness_widest(design: Design) -> Hypothesis:
         for centrality in CENTRALITIES
     }
     widest = leads.pop("betweenness")
+    subject = "BA's lead under betweenness"
     return Exceeds(
-        *(
-            for_topology(design, "BA", f"BA's lead, betweenness − {centrality}", widest - lead)
-            for centrality, lead in leads.items()
-        )
+        *(of_ba(design, subject, f"that under {other}", widest - lead) for other, lead in leads.items())
     )
 
 
@@ -112,7 +113,7 @@ def central_advantage(population: Population) -> float:
 
 def agents_alike(design: Design) -> Hypothesis:
     gaps = design.by_seed(arms_of(design, "BA"), central_advantage).mean(axis=0)
-    return Alike(for_topology(design, "BA", "BA's most central − least central agent", gaps))
+    return Alike(of_ba(design, "BA's most central agent", "its least central", gaps))
 
 
 def periphery_lead(control: Arm, population: Population) -> float:
@@ -133,7 +134,7 @@ def hubs_spread(design: Design) -> Hypothesis:
     )
     if np.isnan(leads).all():
         raise UntestableError(f"evaluation pair without one of the {HUBS} most central agents")
-    return Exceeds(for_topology(design, "BA", "BA's periphery − random pairing", mean_of_known(leads)))
+    return Exceeds(of_ba(design, "BA's periphery", "random pairing", mean_of_known(leads)))
 
 
 def training_helps(design: Design) -> Hypothesis:
@@ -142,7 +143,7 @@ def training_helps(design: Design) -> Hypothesis:
         raise UntestableError("trained population")
     untrained = [control_of(design, arm, UNTRAINED) for arm in trained]
     lead = design.score(trained, "early") - design.score(untrained, "early")
-    return Exceeds(Contrast("trained − untrained", Difference(lead)))
+    return Exceeds(Contrast("A trained population", "an untrained one", Difference(lead)))
 
 
 @dataclass(frozen=True)
@@ -154,23 +155,14 @@ class Question:
 
 
 PAPER_QUESTIONS = (
-    Question(
-        "paper-er-beats-random",
-        "Erdős–Rényi (ER) graphs beat random pairing",
-        "overall",
-        partial(beats_random, "ER"),
-    ),
-    Question(
-        "paper-ws-beats-random",
-        "Watts–Strogatz (WS) graphs beat random pairing",
-        "overall",
-        partial(beats_random, "WS"),
-    ),
-    Question(
-        "paper-ba-beats-random",
-        "Barabási–Albert (BA) graphs beat random pairing",
-        "overall",
-        partial(beats_random, "BA"),
+    *(
+        Question(
+            f"paper-{name.lower()}-beats-random",
+            f"{authors} ({name}) graphs beat random pairing",
+            "overall",
+            partial(beats_random, name),
+        )
+        for name, authors in (("ER", "Erdős–Rényi"), ("WS", "Watts–Strogatz"), ("BA", "Barabási–Albert"))
     ),
     Question("paper-topology-matters", "The topologies differ", "overall", topologies_differ),
     Question("paper-ba-highest", "BA peaks above ER and WS", "peak", partial(ba_leads, "peak")),

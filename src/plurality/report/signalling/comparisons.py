@@ -63,8 +63,8 @@ def compare(design: Design, pairs: Sequence[tuple[Arm, Arm]]) -> list[Comparison
         for arm, other in pairs:
             difference = Difference(design.score([arm], statistic) - design.score([other], statistic))
             if difference.seeds:
-                label = f"{arm.label} − {other.label}"
-                family[arm, other] = Exceeds(Contrast(label, difference, design.colours[arm.topology]))
+                contrast = Contrast(arm.label, other.label, difference, design.colours[arm.topology])
+                family[arm, other] = Exceeds(contrast)
         rulings = zip(family, rule_on(list(family.values())), strict=True)
         comparisons += [Comparison(*pair, statistic, ruling) for pair, ruling in rulings]
     return comparisons

@@ -15,9 +15,14 @@ from plurality.report.style import INK
 
 @dataclass(frozen=True)
 class Contrast:
-    label: str
+    subject: str
+    against: str
     difference: Difference
     colour: str = INK
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject} − {self.against}"
 
 
 class Hypothesis(Protocol):
@@ -86,7 +91,7 @@ class Differ:
         columns = dict(zip(levels, self.table.T, strict=True))
         ranked = sorted(columns, key=lambda name: -np.nansum(columns[name]))
         self.contrasts = [
-            Contrast(f"{higher} − {lower}", Difference(columns[higher] - columns[lower]))
+            Contrast(higher, lower, Difference(columns[higher] - columns[lower]))
             for higher, lower in combinations(ranked, 2)
         ]
         self.parts = [contrast.difference for contrast in self.contrasts]

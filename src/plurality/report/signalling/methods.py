@@ -28,10 +28,18 @@ PAPER: Json = {
 """The paper's settings, as we read them."""
 PAPER_SEEDS = 3
 
-NAMES = {
-    "games_per_pairing": "games a pairing",
-    "evaluation.games": "evaluation games",
-    "evaluation.pairs": "evaluation pairs",
+DEPARTURES = {
+    "games_per_pairing": "{ours} games a pairing (paper: {theirs})",
+    "evaluation.games": "{ours} evaluation games (paper: {theirs})",
+    "evaluation.pairs": "{ours} evaluation pairs (paper: {theirs})",
+    "agents": "{ours} agents (paper: {theirs})",
+    "pairings": "{ours} pairings (paper: {theirs})",
+    "encoder": "a smaller encoder",
+    "initialisation": "a tuned initialisation",
+    "distractors": "distractors shared within a batch",
+    "recipe": "a contrastive loss",
+    "edge_count": "exact edge counts",
+    "sampling": "sampling in proportion to centrality",
 }
 ENCODERS = {
     "compact": "a compact four-layer convolutional encoder",
@@ -53,26 +61,28 @@ def scope(design: Design) -> str:
     arm = leading_arm(design)
     ours = arm.settings | {f"evaluation.{key}": value for key, value in arm.settings["evaluation"].items()}
     changes = [
-        f"{_shown(ours[key])} {NAMES[key]} (paper: {_shown(theirs)})"
-        if key in NAMES
-        else f"{key.replace('_', ' ')} {_shown(ours[key])} (paper: {_shown(theirs)})"
+        DEPARTURES.get(key, key + " {ours} (paper: {theirs})").format(
+            ours=_shown(ours[key]), theirs=_shown(theirs)
+        )
         for key, theirs in PAPER.items()
         if ours[key] != theirs
     ]
     if arm.populations[0].pictures["source"] != "mujoco":
         changes.append("your own pictures")
-    variant = f"with {listed(changes)}" if changes else "at the paper's own settings, as we read them"
-    seeds = f"{counted(len(design.seeds), 'seed')} (paper: {PAPER_SEEDS})"
-    sentences = [f"The verdicts hold for what was run: {seeds} {variant}."]
+    variant = (
+        f"It departs from the paper with {listed(changes)}, and the verdicts hold for that variant."
+        if changes
+        else "It keeps to the paper's settings, as we read them."
+    )
+    sentences = [f"This study has {counted(len(design.seeds), 'seed')} (paper: {PAPER_SEEDS}).", variant]
     if design.sweep:
         firsts = listed(f"{key} {_shown(values[0])}" for key, values in design.sweep.items())
-        sentences.append(f"They use the first value of each swept setting: {firsts}.")
+        sentences.append(f"The verdicts use the first value of each swept setting: {firsts}.")
     if design.extras:
-        sentences.append("Extra arms are reported apart from them.")
+        sentences.append("Extra arms are reported apart.")
     if (curves := arm.populations[0].evaluation).preview:
-        sentences.append(
-            f"With only {curves.length:,} evaluation batches they are a preview, not a test of the paper."
-        )
+        sentences.append(f"With only {curves.length:,} evaluation batches, the verdicts are a preview.")
+    sentences.append(f"Reward is the share of games won; chance is {1 / ours['candidates']:.2g}.")
     return " ".join(sentences)
 
 

@@ -84,6 +84,11 @@ class Population:
         """One of `LANGUAGE_MEASURES` for each agent. NaN where it is undefined."""
         return np.array(self.language["agents"].get(name, [None] * self.size), dtype=float)
 
+    def factor_mean(self, factor: str, measure: str) -> float:
+        """Over agents: one of the factor's measures, or a level to compare it with. NaN if there is none."""
+        known = self.language["factors"].get(factor, {}) | self.language["levels"].get(factor, {})
+        return float(mean_of_known(np.array(known.get(measure), dtype=float, ndmin=1)))
+
     def matrix(self, name: str) -> Floats:
         """`success` or `agreement`, agents × agents."""
         return np.array(self.language[name], dtype=float)

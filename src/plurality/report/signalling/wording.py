@@ -36,12 +36,13 @@ def estimate(value: Difference, sign: bool = True) -> str:
 
 def explain(ruling: Ruling, measure: str) -> str:
     """What was measured, and why that gives the verdict."""
-    difference = ruling.contrast.difference
-    subject = ruling.contrast.label
-    if (parts := len(ruling.hypothesis.contrasts)) > 1:
-        role = "largest" if isinstance(ruling.hypothesis, Differ) else "deciding one"
-        subject += f", the {role} of {parts} differences,"
-    measured = f"{subject} is {signed(difference.mean)} in {measure}"
+    contrast, parts = ruling.contrast, len(ruling.hypothesis.contrasts)
+    difference = contrast.difference
+    standing = f"{signed(difference.mean)[1:]} {'behind' if difference.mean < 0 else 'ahead of'}"
+    measured = f"{contrast.subject} is {standing} {contrast.against} in {measure}"
+    if parts > 1:
+        role = "widest" if isinstance(ruling.hypothesis, Differ) else "deciding one"
+        measured = f"In the {role} of {parts} comparisons, {measured}"
     if difference.seeds < 2:
         return f"{measured}, but one seed gives no interval: that takes at least two."
     interval = " to ".join(map(signed, difference.interval))
@@ -59,7 +60,7 @@ def _reason(ruling: Ruling) -> str:
         case "contradicted":
             return f"which is beyond {margin} ({p})" if alike else f"the opposite of the claim ({p})"
         case "inconclusive":
-            corrected = f" among {ruling.family_size} claims" if ruling.family_size > 1 else ""
+            corrected = f" with {ruling.family_size} claims tested at once" if ruling.family_size > 1 else ""
             needed = ruling.seeds_needed
             seeds = f"about {needed:,}" if needed else f"over {MOST_SEEDS:,}"
             return f"too uncertain to call{corrected}; {seeds} seeds would settle it"

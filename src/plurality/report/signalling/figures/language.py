@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from plurality.report.parts import Plate
@@ -75,7 +76,7 @@ def factor_measures(design: Design) -> list[Plate]:
     for panel, (measure, (title, chance)) in zip(axes, FACTOR_TITLES.items(), strict=True):
         found, expected = (
             [
-                _row(design, row, groups[name], partial(_mean_for_factor, factor, key))
+                _row(design, row, groups[name], partial(Population.factor_mean, factor=factor, measure=key))
                 for row, (factor, name) in enumerate(rows)
                 if name
             ]
@@ -118,16 +119,18 @@ def by_distance(design: Design) -> list[Plate]:
     }
     for panel, (matrix, title) in zip(axes, MATRICES.items(), strict=True):
         for name, arms in groups.items():
-            distances, means = _pooled_by_distance(populations_of(arms), matrix)
-            panel.plot(distances, means, **styles[name])
+            distances, by_seed = _by_distance(populations_of(arms), matrix)
+            panel.plot(distances, mean_of_known(by_seed), **styles[name])
+            dots = np.tile(distances, len(by_seed)), by_seed.ravel()
+            panel.plot(*dots, ".", color=styles[name]["color"], alpha=0.45, markersize=4, markeredgewidth=0)
         panel.set(xlabel="Distance in the graph (edges)", ylabel=title)
         panel.locator_params(axis="x", integer=True, min_n_ticks=1)
     for candidates in sorted({arms[0].settings["candidates"] for arms in groups.values()}):
         chance_line(axes[0], candidates)
     legend(figure, styles)
     caption = (
-        "Cross-play against distance in the graph, over every two connected agents of every seed and "
-        "centrality. The longest distances rest on few pairs."
+        "Cross-play against distance in the graph. A dot is one seed's mean over all pairs of agents that "
+        "far apart, and the line is the mean over seeds. The longest distances rest on few pairs."
     )
     return [Plate("crossplay-by-distance", figure, caption + left_out)]
 
@@ -172,14 +175,10 @@ def _mean_measure(name: str, population: Population) -> float:
     return float(mean_of_known(population.measure(name)))
 
 
-def _mean_for_factor(factor: str, name: str, population: Population) -> float:
-    language = population.language
-    values = (language["factors"].get(factor, {}) | language["levels"].get(factor, {})).get(name)
-    return float(mean_of_known(np.array(values, dtype=float, ndmin=1)))
-
-
-def _pooled_by_distance(populations: Sequence[Population], matrix: str) -> tuple[Floats, Floats]:
+def _by_distance(populations: Sequence[Population], matrix: str) -> tuple[Floats, Floats]:
+    """The distances that occur, and seeds × distances: the matrix's mean over pairs that far apart."""
+    seeds = np.concatenate([np.full(each.size**2, each.seed) for each in populations])
     distances = np.concatenate([each.distances.ravel() for each in populations])
-    values = np.concatenate([each.matrix(matrix).ravel() for each in populations])
-    steps, index = np.unique(distances[distances > 0], return_inverse=True)
-    return steps, np.bincount(index, values[distances > 0]) / np.bincount(index)
+    values = pd.Series(np.concatenate([each.matrix(matrix).ravel() for each in populations]))
+    means = values.groupby([seeds, distances]).mean().unstack().drop(columns=0)
+    return means.columns.to_numpy(), means.to_numpy()

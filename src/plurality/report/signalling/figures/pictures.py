@@ -6,12 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
 from plurality.report.parts import Plate
 from plurality.report.signalling.design import Arm
 from plurality.report.signalling.figures.shared import wrapped
+from plurality.report.signalling.wording import counted
 from plurality.report.style import PAGE_WIDTH, panels
 from plurality.saved import Json
 
@@ -19,6 +21,7 @@ Pixels = NDArray[np.uint8]
 
 SAMPLES_A_ROW = 8
 LEXICON_ROWS, LEXICON_COLUMNS = 10, 14
+LABEL_SHARE = 0.2
 
 
 def sample_pictures(arm: Arm) -> Plate:
@@ -42,17 +45,18 @@ def lexicon(arm: Arm) -> Plate:
         named[" ".join(map(str, message)) or "(empty)"].append(index)
     common = sorted(named, key=lambda message: -len(named[message]))[:LEXICON_ROWS]
     mosaic = _mosaic([pictures[named[message][:LEXICON_COLUMNS]] for message in common], LEXICON_COLUMNS)
-    figure, [axes] = panels(row_height=0.25 + 0.41 * len(common))
+    figure = Figure(figsize=(PAGE_WIDTH, (1 - LABEL_SHARE) * PAGE_WIDTH * len(common) / LEXICON_COLUMNS))
+    axes = figure.add_axes((LABEL_SHARE, 0, 1 - LABEL_SHARE, 1))
     axes.imshow(mosaic, interpolation="none", extent=(0, LEXICON_COLUMNS, len(common) - 0.5, -0.5))
-    labels = [f"{wrapped(message, 24)}  ({len(named[message])})" for message in common]
-    axes.set(xticks=[], frame_on=False, ylabel="Message (pictures)")
+    labels = [f"{wrapped(message, 16, lines=3)}  ({len(named[message])})" for message in common]
+    axes.set(xticks=[], frame_on=False)
     axes.set_yticks(range(len(common)), labels)
     axes.tick_params(left=False)
     caption = (
-        f"A lexicon: held-out pictures by the message sent for them. The speaker is agent "
-        f"{population.names[speaker['agent']]} of {arm.label}, seed {population.seed}, whom the others "
-        f"understand best. Distinct messages for these {len(pictures)} pictures: {len(named)}; the most "
-        "common are shown."
+        "A lexicon: held-out pictures by the message sent for them, with their number in brackets. The "
+        f"speaker is agent {population.names[speaker['agent']]} of {arm.label}, seed {population.seed}, "
+        f"whom the others understand best. It has {counted(len(named), 'message')} for these "
+        f"{len(pictures)} pictures, and the most common come first."
     )
     return Plate("lexicon", figure, caption)
 
