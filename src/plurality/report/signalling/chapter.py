@@ -101,7 +101,8 @@ def _readings(found: Sequence[Comparison]) -> dict[str, pd.DataFrame]:
         if each.statistic == "overall"
     ]
     caption = (
-        "Differences in overall reward with 95% intervals. Readings are Holm-corrected across these rows"
+        "Differences in overall reward with 95% intervals. Readings are Holm-corrected across these rows; "
+        "tables/comparisons.csv compares the other arms too"
     )
     return {caption: pd.DataFrame(rows, columns=["Arm", "Against", "Difference", "Reading"])} if rows else {}
 

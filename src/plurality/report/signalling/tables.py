@@ -15,6 +15,7 @@ Block = Mapping[str, Any]
 """Some rows of a table: for each column, one value a row or one for them all."""
 
 MOST_EVALUATION_ROWS, MOST_TRAINING_ROWS = 75_000, 25_000
+MOST_CROSSPLAY_AGENTS = 256
 DECIMALS = 4
 WHOLE_NUMBERS = ("distance", "community", "degree", "distinct")
 """Columns that may have gaps, which would otherwise turn them into floats."""
@@ -164,6 +165,8 @@ def _factor_rows(population: Population) -> Iterator[Block]:
 
 
 def _crossplay_rows(population: Population) -> Iterator[Block]:
+    if population.size > MOST_CROSSPLAY_AGENTS:
+        return
     sender, receiver = np.indices((population.size, population.size)).reshape(2, -1)
     yield {
         "sender": sender,

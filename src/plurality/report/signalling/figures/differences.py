@@ -77,7 +77,9 @@ def _claims(axes: Axes, answers: Sequence[Answer]) -> None:
     name_rows(axes, labels, headings=verdicts)
     axes.tick_params(axis="y", labelsize=7)
     for row, verdict in verdicts.items():
-        axes.text(1.02, row, verdict, transform=axes.get_yaxis_transform(), va="center", size=7)
+        axes.text(
+            1.02, row - 0.3, wrapped(verdict, 14), transform=axes.get_yaxis_transform(), va="top", size=7
+        )
     axes.hlines(
         [row - 0.5 for row in verdicts], 0, 1, transform=axes.get_yaxis_transform(), color="#D5D5D5", lw=0.4
     )

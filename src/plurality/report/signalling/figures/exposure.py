@@ -28,8 +28,8 @@ def reward_by_exposure(design: Design) -> Plate:
         chance_line(panel, design.main[0].settings["candidates"])
     legend(figure, {topology: {"color": design.colours[topology]} for topology in groups})
     caption = (
-        "Each evaluation pair's reward against the games that its two agents had played between them. Lines "
-        f"join the means of up to {BINS} groups of about equal size."
+        "Each evaluation pair's reward against the games that its two agents had played in training. "
+        f"Lines join the means of up to {BINS} groups of about equal size."
     )
     return Plate("reward-by-exposure", figure, caption)
 

@@ -80,7 +80,8 @@ def training_by_rank(design: Design) -> list[Plate]:
         for style, seeds in zip(styles, careers, strict=True):
             _band(panel, *_shared_start(seeds), **style)
         chance_line(panel, arm.settings["candidates"])
-    shown = _rank_styles(design.colours[ba.pop()] if ba else GREY)
+    colours = {design.colours[arm.topology] for arm in arms.values()}
+    shown = _rank_styles(colours.pop() if len(colours) == 1 else GREY)
     legend(figure, dict(zip(ranks, shown, strict=True)))
     caption = (
         "Training reward of the least, the median and the most central of the agents that played, as in the "
