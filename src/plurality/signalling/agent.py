@@ -43,6 +43,11 @@ def arrange(game: GameSettings, pictures: Tensor) -> Tensor:
     return quadrants.permute(0, 1, 5, 2, 6, 3, 7, 4, 8, 9).reshape(pictures.shape)
 
 
+def to_pixels(arranged: Tensor, precision: torch.dtype) -> Tensor:
+    """uint8 to the range from −2 to 2, exactly, even in bfloat16."""
+    return ((arranged.float() - 128) / 64).to(precision)
+
+
 def sample(log_probabilities: Tensor, uniform: Tensor) -> Tensor:
     """Draws from the last axis by inverting its cumulative distribution at `uniform`.
 
@@ -54,6 +59,11 @@ def sample(log_probabilities: Tensor, uniform: Tensor) -> Tensor:
 
 def one_hot(indices: Tensor, count: int) -> Tensor:
     return indices[..., None] == torch.arange(count, device=indices.device)
+
+
+def _once(*tensors: Tensor) -> tuple[Tensor, ...]:
+    """The same tensors. Stacked, they and their gradients are stored, not recomputed in every inner loop."""
+    return torch.stack(tensors).unbind()
 
 
 class Message(NamedTuple):
@@ -76,38 +86,36 @@ class Agent:
     """Batch norm's running statistics. Training replaces the entries; nothing is changed in place."""
     training: bool = False
     precision: torch.dtype = torch.float32
-    """Of the products. All else is computed in the precision of the weights."""
+    """Of the large products. All else is computed in the precision of the weights."""
 
-    def encode(self, pictures: Tensor) -> Tensor:
-        """Arranged uint8 pictures (A, N, size, size, 3) to vectors (A, N, HIDDEN)."""
-        agents, count = pictures.shape[:2]
-        x = ((pictures.float() - 128) / 64).to(self.precision)  # exact even in bfloat16
+    def encode(self, pixels: Tensor) -> Tensor:
+        """Arranged pixels (A, N, size, size, 3) to vectors (A, N, HIDDEN)."""
+        weights, x = self.encoder, pixels
         for layer, channels in enumerate(CHANNELS[1:]):
             name = f"conv{layer}"
-            x = self._convolve(x, self.encoder[name])
-            rows = x.reshape(agents, -1, channels).to(self.encoder[name].dtype)
-            rows = self._normalise(name, rows, self.encoder[f"{name}_scale"], self.encoder[f"{name}_shift"])
-            x = rows.relu().to(self.precision).view(x.shape)
+            x = self._convolve(x, weights[name].to(self.precision))
+            maps = x.reshape(*pixels.shape[:2], -1, channels).to(weights[name].dtype)
+            maps = self._batch_norm(name, maps, weights[f"{name}_scale"], weights[f"{name}_shift"])
+            x = maps.to(self.precision).relu().view(x.shape)
         return (
-            self._product(x.reshape(agents, count, -1), self.encoder["linear"]) + self.encoder["linear_bias"]
+            x.reshape(*pixels.shape[:2], -1) @ weights["linear"].to(self.precision) + weights["linear_bias"]
         )
 
     def speak(self, vectors: Tensor, uniform: Tensor | None = None) -> Message:
         """Describes each vector (A, N, HIDDEN): sampled at `uniform` (A, N, L), or greedily without it."""
         if self.game.initialisation == "tuned":
-            hidden = cell = self._normalise("vector", vectors)
+            hidden = cell = self._batch_norm("vector", vectors[:, :, None])[:, :, 0]
         else:
             hidden, cell = vectors, torch.zeros_like(vectors)
         gate_weights = self._gate_weights()
-        symbol = torch.full(
-            vectors.shape[:2], self.game.vocabulary, device=vectors.device
-        )  # the start symbol
+        start = self.game.vocabulary
+        symbol = torch.full(vectors.shape[:2], start, device=vectors.device)
         log_probability = entropy = length = torch.zeros_like(vectors[..., 0])
         symbols = []
         for position in range(self.game.message_length):
             speaking = symbol != END
             hidden, cell = self._lstm(gate_weights, symbol, hidden, cell)
-            policy = (self._product(hidden, self.head["output"]) + self.head["output_bias"]).log_softmax(-1)
+            policy = (hidden @ self.head["output"] + self.head["output_bias"]).log_softmax(-1)
             symbol = policy.argmax(-1) if uniform is None else sample(policy.detach(), uniform[..., position])
             symbol = symbol.where(speaking, END)
             symbols.append(symbol)
@@ -120,9 +128,7 @@ class Agent:
     def listen(self, symbols: Tensor) -> Tensor:
         """Messages (A, N, L) to the hidden state (A, N, HIDDEN) at their first END or last symbol."""
         gate_weights = self._gate_weights()
-        heard = hidden = cell = gate_weights.new_zeros(
-            *symbols.shape[:2], HIDDEN, dtype=self.head["input"].dtype
-        )
+        heard = hidden = cell = self.head["recurrent"].new_zeros(*symbols.shape[:2], HIDDEN)
         listening = torch.ones_like(symbols[..., 0], dtype=torch.bool)
         for symbol in symbols.unbind(-1):
             hidden, cell = self._lstm(gate_weights, symbol, hidden, cell)
@@ -130,51 +136,43 @@ class Agent:
             listening = listening & (symbol != END)
         return heard
 
-    def _product(self, x: Tensor, weights: Tensor) -> Tensor:
-        return torch.bmm(x.to(self.precision), weights.to(self.precision)).to(weights.dtype)
-
     def _convolve(self, x: Tensor, weights: Tensor) -> Tensor:
-        weights = weights.to(self.precision)
         if self.game.encoder == "compact":
-            return torch.bmm(x.reshape(len(x), -1, weights.shape[1]), weights)
+            return x.reshape(len(x), -1, weights.shape[1]) @ weights  # see `arrange`
         kernels = weights.unflatten(1, (3, 3, -1)).permute(0, 4, 3, 1, 2)  # (A, out, in, 3, 3)
-        maps = [
-            F.conv2d(own.permute(0, 3, 1, 2), kernel, stride=2)
-            for own, kernel in zip(x, kernels, strict=True)
-        ]
+        x = x.permute(0, 1, 4, 2, 3)  # the channels stay last in memory
+        maps = [F.conv2d(own, kernel, stride=2) for own, kernel in zip(x, kernels, strict=True)]
         return torch.stack([own.permute(0, 2, 3, 1) for own in maps])
 
-    def _normalise(
+    def _batch_norm(
         self, name: str, x: Tensor, scale: Tensor | float = 1, shift: Tensor | float = 0
     ) -> Tensor:
-        """Batch norm of (A, rows, channels).
+        """Standardises each channel of (A, N, positions, channels).
 
-        Written as one multiply-add on two plain sums, it takes two passes over `x`, and so does its gradient.
+        As one multiply-add on two plain sums it takes two passes over `x`, and so does its gradient.
         """
-        mean, variance = self.statistics[f"{name}_mean"], self.statistics[f"{name}_variance"]
+        mean, variance = saved = self.statistics[f"{name}_mean"], self.statistics[f"{name}_variance"]
         if self.training:
-            saved_mean, saved_variance, rows = mean, variance, x.shape[1]
-            mean = x.mean(1, keepdim=True)
-            variance = ((x * x).mean(1, keepdim=True) - mean * mean).relu()
-            unbiased = variance.detach() * (rows / (rows - 1))
-            self.statistics[f"{name}_mean"] = saved_mean + NORM_MOMENTUM * (mean.detach() - saved_mean)
-            self.statistics[f"{name}_variance"] = saved_variance + NORM_MOMENTUM * (unbiased - saved_variance)
+            rows = x.shape[1] * x.shape[2]
+            total, total_square = _once(*(power.sum(2).sum(1, keepdim=True) for power in (x, x.square())))
+            mean = total / rows
+            variance = (total_square / rows - mean.square()).relu()  # rounding can leave it below 0
+            unbiased = variance * (rows / (rows - 1))
+            self.statistics[f"{name}_mean"] = saved[0] + NORM_MOMENTUM * (mean.detach() - saved[0])
+            self.statistics[f"{name}_variance"] = saved[1] + NORM_MOMENTUM * (unbiased.detach() - saved[1])
         gain = scale * (variance + NORM_EPSILON).rsqrt()
-        return x * gain + (shift - mean * gain)
+        gain, offset = _once(gain, shift - mean * gain)
+        return x * gain[:, None] + offset[:, None]
 
     def _gate_weights(self) -> Tensor:
         """One matrix from [hidden state, one-hot symbol] to the gates, with the embedding folded in."""
         head = self.head
-        by_symbol = (
-            self._product(head["embedding"], head["input"]) + head["input_bias"] + head["recurrent_bias"]
-        )
+        by_symbol = head["embedding"] @ head["input"] + head["input_bias"] + head["recurrent_bias"]
         return torch.cat([head["recurrent"].to(self.precision), by_symbol.to(self.precision)], 1)
 
-    def _lstm(
-        self, gate_weights: Tensor, symbol: Tensor, hidden: Tensor, cell: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        symbols = one_hot(symbol, gate_weights.shape[1] - HIDDEN)
+    def _lstm(self, weights: Tensor, symbol: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+        symbols = one_hot(symbol, weights.shape[1] - HIDDEN)
         inputs = torch.cat([hidden.to(self.precision), symbols.to(self.precision)], -1)
-        admit, keep, candidate, emit = torch.bmm(inputs, gate_weights).to(cell.dtype).chunk(4, -1)
+        admit, keep, candidate, emit = (inputs @ weights).to(cell.dtype).chunk(4, -1)
         cell = keep.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
         return emit.sigmoid() * cell.tanh(), cell

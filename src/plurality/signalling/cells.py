@@ -63,13 +63,14 @@ def play_pack(tasks: Sequence[Task], plan: Callable[[Task], Run]) -> Iterator[Re
 
 def _start_engine(run: Run, task: Task) -> Engine:
     game = run.population.game
-    with safe_open(task.inputs["render"].artifact, "np") as file:
-        pictures = file.get_tensor(PICTURES[run.phase])
+    with safe_open(task.inputs["render"].artifact, "pt") as file:  # mapped, not copied
+        pictures = file.get_tensor(PICTURES[run.phase]).numpy()
     return Engine(game, run.seed, run.phase, pictures, Runtime.detect(game))
 
 
 def _outcome(task: Task, run: Run, runtime: Json) -> Result | Failure:
     if run.diverged:
         return Failure(task, DIVERGED)
+    began = time.process_time()
     artifact = run.population.to_bytes() if run.phase == Phase.TRAINING else None
-    return Result(task, asdict(run.curves()), run.seconds, artifact, runtime)
+    return Result(task, asdict(run.curves()), run.seconds + time.process_time() - began, artifact, runtime)

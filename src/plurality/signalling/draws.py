@@ -43,7 +43,7 @@ def generator(seed: int, stream: Stream, *place: int) -> np.random.Generator:
 
 
 def distinct(random: np.random.Generator, rows: int, count: int, total: int) -> NDArray[np.int64]:
-    """Rows of `count` different numbers below `total`, in random order: Floyd's method, on all rows at once."""
+    """Rows of `count` different numbers below `total`, in random order, by Floyd's method."""
     tops = np.arange(total - count, total)
     chosen = random.integers(tops + 1, size=(rows, count))
     for column in range(1, count):

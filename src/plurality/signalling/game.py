@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from plurality.signalling.agent import Agent, one_hot, sample
+from plurality.signalling.agent import Agent, one_hot, sample, to_pixels
 from plurality.signalling.settings import GameSettings
 from plurality.signalling.weights import HIDDEN, Part, pack, unpack
 
@@ -46,11 +46,12 @@ class Batch(NamedTuple):
 def play(sender: Agent, receiver: Agent, pictures: Tensor, uniform: Tensor) -> tuple[Tensor, Tensor]:
     """Each game's reward and loss, both (A, B)."""
     game, games = sender.game, sender.game.batch_size
-    message = sender.speak(sender.encode(pictures[:, :games]), uniform[..., :-1])
+    pixels = to_pixels(pictures, sender.precision)
+    message = sender.speak(sender.encode(pixels[:, :games]), uniform[..., :-1])
     heard = receiver.listen(message.symbols)
 
     # The target is always candidate 0. The receiver samples from scores, so it cannot favour a place.
-    seen = receiver.encode(pictures)
+    seen = receiver.encode(pixels)
     if game.distractors == "shared":
         candidates = torch.stack([seen.roll(-offset, 1) for offset in range(game.candidates)], 1)
     else:
@@ -65,52 +66,44 @@ def play(sender: Agent, receiver: Agent, pictures: Tensor, uniform: Tensor) -> t
     sender.statistics["messages_sent"] = sender.statistics["messages_sent"] + games
 
     if game.recipe == "reinforce":
-        choice_log_probability = (policy * one_hot(choice, game.candidates)).sum(-1)
+        log_choice = (policy * one_hot(choice, game.candidates)).sum(-1)
         # Equation 3 of the paper, as a loss to minimise.
-        return reward, -advantage * (
-            message.log_probability + choice_log_probability
-        ) - alpha * message.entropy
+        loss = -advantage * (message.log_probability + log_choice) - alpha * message.entropy
+    else:
+        # The receiver learns to tell the target from all B targets, and its success rewards the sender.
+        log_target = (heard @ seen[:, :games].mT).log_softmax(-1).diagonal(dim1=1, dim2=2)
+        spread, centre = torch.std_mean(log_target.detach(), 1, keepdim=True)
+        advantage = (log_target.detach() - centre) / (spread + 1e-6)
+        loss = -advantage * message.log_probability - log_target - alpha * message.entropy
+    return reward, loss
 
-    # Contrastive: the receiver picks the target out of all B targets, and how well it does rewards the sender.
-    understood = torch.bmm(heard, seen[:, :games].mT).log_softmax(-1).diagonal(dim1=1, dim2=2)
-    spread, centre = torch.std_mean(understood.detach(), 1, keepdim=True)
-    advantage = (understood.detach() - centre) / (spread + 1e-6)
-    return reward, -advantage * message.log_probability - understood - alpha * message.entropy
 
-
-def step(
-    game: GameSettings, precision: torch.dtype, sender: Player, receiver: Player, batch: Batch
-) -> Tensor:
+def step(game: GameSettings, dtype: torch.dtype, sender: Player, receiver: Player, batch: Batch) -> Tensor:
     """Plays one batch and updates both players in place. Returns each pair's wins and loss, (A, 2)."""
+
+    def training_agent(role: Part, encoder: Tensor, head: Tensor, statistics: Tensor) -> Agent:
+        weights = unpack(game, "encoder", encoder), unpack(game, role, head)
+        return Agent(game, *weights, unpack(game, "statistics", statistics), training=True, precision=dtype)
+
     learners = (sender.encoder, sender.head, receiver.encoder, receiver.head)
     leaves = [learner.weights.detach().requires_grad_() for learner in learners]
-
-    def agent(role: Part, encoder: Tensor, head: Tensor, statistics: Tensor) -> Agent:
-        parts = (
-            unpack(game, "encoder", encoder),
-            unpack(game, role, head),
-            unpack(game, "statistics", statistics),
-        )
-        return Agent(game, *parts, training=True, precision=precision)
-
     with torch.enable_grad():
-        speaker = agent("sender", leaves[0], leaves[1], sender.statistics)
-        listener = agent("receiver", leaves[2], leaves[3], receiver.statistics)
+        speaker = training_agent("sender", leaves[0], leaves[1], sender.statistics)
+        listener = training_agent("receiver", leaves[2], leaves[3], receiver.statistics)
         rewards, losses = play(speaker, listener, batch.pictures, batch.uniform)
         loss = losses.mean(1)
         gradients = torch.autograd.grad(loss.sum(), leaves)  # pairs share no weights, so each gets its own
 
-    for learner, gradient, rates in zip(
-        learners, gradients, [batch.encoder_rates, batch.head_rates] * 2, strict=True
-    ):
-        adam(learner, gradient, rates)
+    rates = (batch.encoder_rates, batch.head_rates) * 2
+    for learner, gradient, own_rates in zip(learners, gradients, rates, strict=True):
+        adam(learner, gradient, own_rates)
     sender.statistics.copy_(pack(game, "statistics", speaker.statistics))
     receiver.statistics.copy_(pack(game, "statistics", listener.statistics))
     return torch.stack([rewards.sum(1), loss.detach()], 1)
 
 
 def adam_rates(learning_rate: float, steps: int) -> tuple[float, float]:
-    """Adam's bias corrections at a step, counted from 1: factors for the mean and for the root mean square."""
+    """Adam's factors for the mean and for the root mean square at a step, counted from 1."""
     return learning_rate / (1 - ADAM_BETAS[0] ** steps), (1 - ADAM_BETAS[1] ** steps) ** -0.5
 
 

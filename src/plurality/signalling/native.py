@@ -6,7 +6,8 @@ imports the compiler. PyTorch has no public names for these calls yet, which is 
 
 import hashlib
 import os
-import tempfile
+import shlex
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -24,6 +25,8 @@ Arguments = tuple[Player, Player, Batch]
 
 OPTIONS = {
     "cpp.threads": 1,
+    "cpp.vec_isa_ok": True,  # a failed probe would silently leave a slow library in the cache
+    "cpp.use_decompose_tanh": True,  # by way of exp: several times faster, and exact to about 1e-7
     "aot_inductor.precompile_headers": False,
     "aot_inductor.enable_line_tables": False,
 }
@@ -75,10 +78,29 @@ def _trace(settings: GameSettings, precision: torch.dtype, example: Arguments) -
 
 
 def _build(graph: torch.fx.GraphModule, tensors: list[Tensor], library: Path) -> None:
-    from torch._inductor import aot_compile
+    from unittest.mock import patch
 
-    # Built aside and renamed, so a killed job leaves either no library or a whole one.
-    with tempfile.TemporaryDirectory(dir=library.parent) as scratch, torch.no_grad():
-        built = Path(scratch) / library.name
-        aot_compile(graph, tuple(tensors), options={**OPTIONS, "aot_inductor.output_path": str(built)})
-        built.replace(library)
+    from torch._inductor import aot_compile
+    from torch._inductor.cpp_builder import BuildOptionsBase
+    from torch._inductor.utils import fresh_cache
+
+    def quoted_folders(options: BuildOptionsBase) -> list[str]:
+        return [shlex.quote(folder) for folder in options._libraries_dirs]
+
+    # Built from nothing and renamed into place, so that no file of a killed job is ever used.
+    with (
+        fresh_cache(),
+        torch.no_grad(),
+        warnings.catch_warnings(action="ignore", category=FutureWarning),
+        patch.object(BuildOptionsBase, "get_libraries_dirs", quoted_folders),  # torch trips on spaces there
+    ):
+        try:
+            built = aot_compile(graph, tuple(tensors), options=OPTIONS)
+        except RuntimeError as error:
+            error.add_note("The game could not be compiled. PLURALITY_COMPILE=0 runs it uncompiled.")
+            raise
+        with library.with_suffix(".partial").open("wb") as partial:
+            partial.write(Path(str(built)).read_bytes())
+            partial.flush()
+            os.fsync(partial.fileno())
+    library.with_suffix(".partial").replace(library)

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from plurality.settings import InputError
-from plurality.signalling.agent import Agent, arrange, check_pictures
+from plurality.signalling.agent import Agent, arrange, check_pictures, to_pixels
 from plurality.signalling.draws import Stream, generator
 from plurality.signalling.settings import GameSettings
 from plurality.signalling.weights import PARTS, Part, Tensors, initial, layout, pack, unpack
@@ -35,7 +35,7 @@ class Population:
 
     @classmethod
     def fresh(cls, game: GameSettings, agents: int, seed: int) -> Self:
-        """Untrained agents. Each one's weights depend on the seed and its number, not on how many there are."""
+        """Untrained agents. Each one's weights depend on the seed and its number, not on the others."""
         streams = [generator(seed, Stream.WEIGHTS, agent) for agent in range(agents)]
         return cls(game, {part: torch.stack([initial(game, part, own) for own in streams]) for part in PARTS})
 
@@ -80,7 +80,9 @@ class Population:
         check_pictures(self.game, pictures)
         viewer = self._agent(agent, "sender")
         chunks = arrange(self.game, torch.from_numpy(pictures.copy())).split(PICTURES_AT_ONCE)
-        return torch.cat([viewer.encode(chunk[None])[0] for chunk in chunks]).numpy()
+        return torch.cat(
+            [viewer.encode(to_pixels(chunk[None], torch.float32))[0] for chunk in chunks]
+        ).numpy()
 
     def speak(self, agent: int, vectors: NDArray[np.float32]) -> NDArray[np.uint8]:
         """Vectors (N, 64) to greedy messages (N, message length), padded with the end marker 0."""

@@ -99,7 +99,9 @@ class Engine:
                 f"but {phase.name.lower()} has {len(pictures)}"
             )
         self.game, self.seed, self.phase, self.runtime = game, seed, phase, runtime
-        self.pictures = arrange(game, torch.from_numpy(pictures)).contiguous().to(runtime.device)
+        self.pictures = arrange(game, torch.from_numpy(np.require(pictures, requirements="CW"))).to(
+            runtime.device
+        )
         self.step: Step = partial(step, game, runtime.precision)
         if runtime.compiled:
             self.step = compile_step(game, runtime.precision, self._example())
@@ -163,7 +165,7 @@ class Engine:
         return shown.to(self.runtime.device), uniform.to(self.runtime.device)
 
     def _show(self, shown: Tensor) -> Tensor:
-        return self.pictures.index_select(0, shown.flatten()).unflatten(0, shown.shape)
+        return self.pictures.index_select(0, shown.flatten()).view(*shown.shape, *self.pictures.shape[1:])
 
     def _example(self) -> tuple[Player, Player, Batch]:
         population = Population.fresh(self.game, 2, self.seed)

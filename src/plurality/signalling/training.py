@@ -1,6 +1,7 @@
 """Takes populations through their pairings, stacking those that cannot affect each other."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,8 @@ class Curves:
 
     def rewards(self) -> NDArray[np.float64]:
         """The share of games won, (pairings, entries)."""
-        return np.array(self.wins) / (np.diff(self.batches, prepend=0) * self.batch_size)
+        games = np.diff(self.batches, prepend=0) * self.batch_size
+        return np.array(self.wins, np.float64).reshape(-1, len(games)) / games
 
 
 class Run:
@@ -180,6 +182,17 @@ def _next_stack(runs: Sequence[Run], width: int) -> list[tuple[Run, int]]:
     return [lane for lane, span in zip(ready, spans, strict=True) if span == spans[0]][:width]
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """As in the workflow's jobs. Threads would change the order of sums, and with it the result's bits."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
 def train_population(
     population: Population,
     pictures: NDArray[np.uint8],
@@ -193,8 +206,9 @@ def train_population(
     """
     game = population.game
     run = Run(population, seed, Phase.TRAINING, schedule, games)
-    for _ in advance(Engine(game, seed, Phase.TRAINING, pictures, Runtime.detect(game)), [run]):
-        pass
+    with one_thread():
+        for _ in advance(Engine(game, seed, Phase.TRAINING, pictures, Runtime.detect(game)), [run]):
+            pass
     if run.diverged:
         raise FloatingPointError(DIVERGED)
     return run.curves()
