@@ -70,8 +70,8 @@ def published(checkout, tmp_path):
 def test_clone_pull_change_diff_and_go_back(published, tmp_path):
     published.call("git", "clone", ".", str(tmp_path / "clone"))
     clone = Project(tmp_path / "clone", "quick")
-    clone.call("dvc", "pull", "dvc.yaml")
-    assert "up to date" in clone.call("dvc", "status", "dvc.yaml")
+    clone.call("dvc", "pull")
+    assert "up to date" in clone.call("dvc", "status", "smoke", "quick")
     assert clone.run() == set()
     assert "Nothing to do" in clone.output
     assert clone.call("git", "status", "--porcelain") == ""
@@ -86,9 +86,23 @@ def test_clone_pull_change_diff_and_go_back(published, tmp_path):
 
     shutil.rmtree(clone.folder / "results" / "store")
     clone.call("git", "checkout", "HEAD~")
-    clone.call("dvc", "checkout", "dvc.yaml")
+    clone.call("dvc", "checkout")
     assert clone.outcome() == published.outcome()
     assert (clone.results / "report.html").read_bytes() == (published.results / "report.html").read_bytes()
+    assert clone.status()["report_is_current"]
+
+
+@pytest.mark.slow
+def test_a_long_study_versions_its_weights_once_it_is_named(published, tmp_path):
+    (published.folder / "config" / "paper.yaml").write_text("extends: quick\n")
+    assert published.computed_by("dvc", "repro", "studies/paper/dvc.yaml") == set()
+    commit(published, "Run the long study")
+    published.call("dvc", "push")
+    published.call("git", "clone", ".", str(tmp_path / "clone"))
+    clone = Project(tmp_path / "clone", "paper")
+    assert not (clone.results / "artifacts").exists()
+    clone.call("dvc", "pull")
+    assert list(clone.results.glob("artifacts/train/*.safetensors"))
     assert clone.status()["report_is_current"]
 
 

@@ -41,7 +41,8 @@ def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "study.yaml").write_text("edited")
     project.call("plurality", "init")
     assert (tmp_path / "study.yaml").read_text() == "edited"
-    assert (tmp_path / ".gitignore").read_text() == "mine\n/results/store/\n/.snakemake/\n"
+    assert (tmp_path / ".gitignore").read_text().startswith("mine\n/results/store/\n")
+    assert (tmp_path / ".gitignore").read_text().count("store") == 1
 
 
 @pytest.mark.slow

@@ -54,4 +54,4 @@ def content_digest(path: Path) -> str:
         )
     if (content := file_digest(path)) is None:
         raise InputError(f"There is no file {path}.")
-    return digest([path.suffix.lower(), content])  # the extension decides how it is read
+    return content
