@@ -124,7 +124,7 @@ class Evolution:
 
     def _crown(self, population: Population, scores: Scores) -> None:
         for index in np.flatnonzero(scores.solved) if scores.solved.any() else [scores.fitness.argmax()]:
-            network = Network(member(population, index), self.problem.ports, self.settings.unit == "gru")
+            network = Network(member(population, int(index)), self.problem.ports, self.settings.unit == "gru")
             rival = Champion(network, float(scores.fitness[index]), bool(scores.solved[index]))
             if not hasattr(self, "champion") or self._standing(rival) > self._standing(self.champion):
                 self.champion = rival

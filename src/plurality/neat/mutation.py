@@ -12,7 +12,6 @@ from plurality.neat.genome import (
     draw_link,
     draw_weight,
     highest_node,
-    innovation,
     new_link,
     with_link,
 )
@@ -106,18 +105,19 @@ def delete_node(genome: Genome, ports: Ports, rng: Generator) -> Genome:
 
 @jitable
 def add_connection(genome: Genome, ports: Ports, rules: Rules, rng: Generator) -> Genome:
-    """One attempt at linking a uniform pair of node ids."""
+    """Links a uniform pair of node ids, unless every attempt draws a pair that may not be linked."""
     nodes = highest_node(genome, ports) + 1
-    source, target = draw_below(nodes, rng), draw_below(nodes, rng)
-    from_output = ports.inputs <= source < ports.inputs + ports.outputs
-    if target < ports.inputs or (not rules.free_loops and (from_output or source == target)):
-        return genome
-    for link in genome:
-        if link["innovation"] == innovation(source, target):
-            return genome
-    if not rules.recurrent and _leads_to(genome, nodes, target, source):
-        return genome
-    return with_link(genome, draw_link(source, target, rules, rng))
+    for _ in range(rules.connection_attempts):
+        source, target = draw_below(nodes, rng), draw_below(nodes, rng)
+        from_output = ports.inputs <= source < ports.inputs + ports.outputs
+        if (
+            target >= ports.inputs
+            and (rules.free_loops or not (from_output or source == target))
+            and not _has_link(genome, source, target)
+            and (rules.recurrent or not _leads_to(genome, nodes, target, source))
+        ):
+            return with_link(genome, draw_link(source, target, rules, rng))
+    return genome
 
 
 @jitable
@@ -125,6 +125,14 @@ def delete_connection(genome: Genome, rng: Generator) -> Genome:
     for index in range(draw_below(len(genome), rng), len(genome) - 1):
         genome[index] = genome[index + 1]
     return genome[:-1]
+
+
+@inner
+def _has_link(genome: Genome, source: int, target: int) -> bool:
+    for link in genome:  # noqa: SIM110 (numba compiles no generators here)
+        if link["source"] == source and link["target"] == target:
+            return True
+    return False
 
 
 @jitable

@@ -52,7 +52,7 @@ class Network:
         """The links that read the previous step."""
         place = {node: index for index, node in enumerate(self.order)}
         links = self._live_links()
-        return links[[place.get(source, -1) >= place[target] for source, target in _ends(links)]]
+        return links[np.flatnonzero([place.get(source, -1) >= place[end] for source, end in _ends(links)])]
 
     def simplified(self) -> "Network":
         """Only the links that can reach an output. The order of nodes, and so every output, is unchanged."""

@@ -55,7 +55,9 @@ class NeatSettings(Settings):
     delete_node: Probability = 0.005
     """Chance that a child loses one hidden node."""
     add_connection: Probability = 0.035
-    """Chance that a child makes one attempt at a new link."""
+    """Chance that a child tries for a new link."""
+    connection_attempts: int = Field(1, ge=1, le=100)
+    """Pairs of nodes that it draws in search of one that may be linked."""
     delete_connection: Probability = 0.005
     """Chance that a child loses one link."""
 
@@ -94,14 +96,30 @@ class NeatSettings(Settings):
 PRESETS: dict[Preset, dict[str, Any]] = {
     "post": {},
     "tuned": {
-        "population": 150,
+        "population": 60,
+        "generations": 5000,
         "patience": None,
-        "restart_after": 60,
-        "min_gain": 0.00125,
+        "restart_after": 50,
+        "min_gain": 0.0025,
         "free_loops": True,
+        "weight_limit": 6.0,
+        "random_weight": 0.7,
+        "adjust_weights": 0.9,
+        "creep_deviation": 0.4,
+        "perturb_deviation": 2.0,
+        "perturb_redraw": 0.25,
+        "add_node": 0.1,
+        "delete_node": 0.02,
         "add_connection": 0.9,
-        "add_node": 0.02,
+        "connection_attempts": 10,
+        "delete_connection": 0.02,
+        "compatibility_threshold": 2.5,
+        "weight_coefficient": 0.15,
         "match_any_member": False,
+        "keep_share": 0.06,
+        "keep_at_least": 6,
+        "tournament": 5,
+        "offspring_share": 0.8,
     },
 }
 

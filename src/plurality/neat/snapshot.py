@@ -22,7 +22,7 @@ def snapshot(evolution: Evolution) -> bytes:
         "history": _HISTORY.dump_python(evolution.history),
         "champion": [champion.network.to_json(), champion.fitness, champion.solved],
     }
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "genes": generation.genomes.genes.view(np.uint8),
         "starts": generation.genomes.starts,
         "members": generation.members,
