@@ -80,7 +80,7 @@ def test_clone_pull_change_diff_and_go_back(published, tmp_path):
     assert stages(clone.computed_by("dvc", "repro")) == {"evaluate": 2}
     assert json.loads(clone.call("dvc", "metrics", "diff", "--json"))["results/quick/metrics.json"]
     plots = json.loads(clone.call("dvc", "plots", "diff", "--json", stderr=None))["data"]
-    for name in ("dvc.yaml::quick-evaluation", "dvc.yaml::quick-parity"):
+    for name in ("quick-evaluation", "quick-parity"):
         assert set(plots[name][0]["revisions"]) == {"HEAD", "workspace"}
     commit(clone, "Evaluate for longer")
 
