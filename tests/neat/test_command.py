@@ -105,7 +105,7 @@ def test_its_own_files_are_replaced_unless_they_were_edited(tmp_path, monkeypatc
     [
         ("parrity", {}, "TASK is parity, xor"),
         ("parity", {"populaton": 9}, "Did you mean population"),
-        ("parity", {"preset": "best"}, "'post' or 'tuned'"),
+        ("parity", {"preset": "best"}, "'post', 'tuned' or 'small'"),
         ("parity", {"held_out": 0.5}, "only a CSV"),
         ("xor", {"task": {"bits": 8}}, "only parity"),
         ("xor", {"unit": "gru"}, "needs recurrent"),

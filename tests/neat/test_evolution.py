@@ -104,7 +104,7 @@ def test_species_are_tracked_over_at_most_40_generations(generations):
 
 
 def test_two_objectives_give_the_smallest_solution_and_a_rising_front():
-    [data] = records(recipe(objectives=2, generations=600))
+    [data] = records(RunRecipe(neat=preset("small"), task=ParityTask(), seed=0))
     sizes, fitness, solved = zip(*data["front"], strict=True)
     assert list(sizes) == sorted(set(sizes))
     assert list(zip(solved, fitness, strict=True)) == sorted(set(zip(solved, fitness, strict=True)))

@@ -30,8 +30,8 @@ from plurality.study.validation import validate
 
 SUMMARY = "summary.json"
 CHAMPION_FILES = ("champion.json", "champion.py", "champion.png")
-# Parity goes on until it has a proof. That takes about a hundredth of this limit.
-TASK_DEFAULTS: dict[str, Json] = {"parity": {"generations": 20_000}, "xor": {"recurrent": False}}
+BUILT_IN: dict[str, Json] = {"parity": {}, "xor": {"recurrent": False}}
+"""Each task's changes to the preset."""
 INTERRUPTED = 130
 
 
@@ -76,11 +76,11 @@ def evolve(task: str, seed: int, output: Path, overrides: dict[str, Any]) -> Non
 def _options(task: str, overrides: Json) -> Options:
     if "task" in overrides and task != "parity":
         raise InputError("--set task: only parity has such settings.")
-    if "held_out" in overrides and task in TASK_DEFAULTS:
+    if "held_out" in overrides and task in BUILT_IN:
         raise InputError("--set held_out: only a CSV file has a held-out part.")
     origins = {"": "--set"}
     preset = validate(Options, overrides, origins).preset
-    return validate(Options, PRESETS[preset] | TASK_DEFAULTS.get(task, {}) | overrides, origins)
+    return validate(Options, PRESETS[preset] | BUILT_IN.get(task, {}) | overrides, origins)
 
 
 def _assignment(task: str, options: Options, seed: int) -> Assignment:

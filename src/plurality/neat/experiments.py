@@ -48,7 +48,7 @@ class Arm:
 
 
 class Experiment(Settings):
-    runs: Runs = 5
+    runs: Runs = 10
     """Runs of each condition."""
     preset: Preset = "post"
     """The engine's settings, before the study's `neat` changes them."""
@@ -74,7 +74,7 @@ class FinalBit(Experiment):
 class Crowding(Experiment):
     """How does the compatibility distance matter? One setting varies at a time."""
 
-    runs: Runs = 3
+    runs: Runs = 5
     compatibility_threshold: Distinct[Annotated[float, Field(gt=0)]] = (1.5, 3.0, 6.0)
     """Thresholds to try."""
     excess_coefficient: Distinct[Coefficient] = (0.5, 4.0)
@@ -105,7 +105,7 @@ class Pareto(Experiment):
     """What fitness can each size of network reach?"""
 
     runs: Runs = 3
-    preset: Preset = "tuned"
+    preset: Preset = "small"
 
     def arms(self) -> list[Arm]:
         return [Arm(neat={"objectives": 2})]
@@ -137,7 +137,7 @@ class Experiments(Settings):
 
     add_connection: Probability = 0.15
     """With `add_node`, the grid point of every experiment on the `post` preset."""
-    add_node: Probability = 0.05
+    add_node: Probability = 0.015
     """See `add_connection`."""
     feed_forward: FeedForward | None = FeedForward()
     """Networks without cycles."""

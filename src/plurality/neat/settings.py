@@ -8,7 +8,7 @@ from plurality.settings import Settings
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 Unit = Literal["tanh", "gru"]
-Preset = Literal["post", "tuned"]
+Preset = Literal["post", "tuned", "small"]
 
 
 class NeatSettings(Settings):
@@ -121,6 +121,15 @@ PRESETS: dict[Preset, dict[str, Any]] = {
         "tournament": 5,
         "offspring_share": 0.8,
     },
+}
+# A front needs more genomes than a single best, and time to shed links.
+PRESETS["small"] = PRESETS["tuned"] | {
+    "objectives": 2,
+    "population": 300,
+    "generations": 800,
+    "restart_after": None,
+    "delete_node": 0.1,
+    "delete_connection": 0.3,
 }
 
 

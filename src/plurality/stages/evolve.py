@@ -19,9 +19,11 @@ def compute(tasks: Sequence[Task]) -> Iterator[Result]:
     warm_up()
     for task in tasks:
         recipe = RunRecipe.model_validate(task.settings)
-        evolution = _run(recipe, task)
+        problem = parity_problem(recipe.task, recipe.seed)
+        evolution = Evolution(problem, recipe.neat, recipe.seed, recipe.track_species)
+        _finish(evolution, task)
         started = time.process_time()
-        data = _describe(evolution, recipe)
+        data = _describe(evolution, recipe) | {"max_fitness": problem.max_fitness}
         yield Result(task, data, evolution.history.seconds + time.process_time() - started)
 
 
@@ -31,26 +33,22 @@ def warm_up() -> None:
     run.champion.network.simplified().step([1.0])
 
 
-def _run(recipe: RunRecipe, task: Task) -> Evolution:
-    problem = parity_problem(recipe.task, recipe.seed)
-    evolution = Evolution(problem, recipe.neat, recipe.seed, recipe.track_species)
+def _finish(evolution: Evolution, task: Task) -> None:
     if state := task.checkpoint.load():
         restore(evolution, state)
     saved = time.monotonic()
     while not evolution.stop:
         evolution.advance()
-        task.report_progress(evolution.history.generations / recipe.neat.generations)
+        task.report_progress(evolution.history.generations / evolution.settings.generations)
         if time.monotonic() - saved >= CHECKPOINT_SECONDS:
             task.checkpoint.save(snapshot(evolution))
             saved = time.monotonic()
-    return evolution
 
 
 def _describe(evolution: Evolution, recipe: RunRecipe) -> Json:
     history, champion = evolution.history, evolution.champion
     network = champion.network
     provable = champion.solved and not network.gated and recipe.task.scored == "every"
-    scored_steps = recipe.task.bits if recipe.task.scored == "every" else 1
     return {
         "solved": champion.solved,
         "stop": evolution.stop,
@@ -58,7 +56,6 @@ def _describe(evolution: Evolution, recipe: RunRecipe) -> Json:
         "evaluations": history.evaluations,
         "seconds": round(history.seconds, 6),
         "fitness": champion.fitness,
-        "max_fitness": 2.0 * scored_steps * recipe.task.sequences,
         "champion": network.to_json(),
         "simplified": network.simplified().to_json(),
         "connections": len(network.genome),
