@@ -16,10 +16,10 @@ from plurality.signalling.agent import arrange, check_pictures
 from plurality.signalling.compiler import can_compile
 from plurality.signalling.draws import BLOCK, Phase, Stream
 from plurality.signalling.game import Batch, Learner, Player, adam_rates, step
-from plurality.signalling.native import Step, compile_step
+from plurality.signalling.native import Arguments, Step, compile_step
 from plurality.signalling.population import Population
 from plurality.signalling.settings import GameSettings
-from plurality.signalling.weights import Tensors
+from plurality.signalling.weights import ALIGNMENT, Tensors
 
 # Wide enough to hide the cost of calling each product, narrow enough to stay in the processor's cache.
 WIDTHS = {("cpu", "compact"): 4, ("cpu", "authors"): 1, ("cuda", "compact"): 32, ("cuda", "authors"): 16}
@@ -44,7 +44,9 @@ class Runtime:
             device, has_bfloat16 = "cpu", bool(features.get("avx512_bf16") or features.get("amx_bf16"))
         bfloat16 = game.precision == "bfloat16" or (game.precision == "auto" and has_bfloat16)
         precision = torch.bfloat16 if bfloat16 else torch.float32
-        return cls(device, precision, can_compile(), WIDTHS[device, game.encoder])
+        # An odd batch size would align each place differently, and a result would depend on its companions.
+        misaligned = device == "cpu" and game.batch_size % ALIGNMENT != 0
+        return cls(device, precision, can_compile(), 1 if misaligned else WIDTHS[device, game.encoder])
 
 
 @dataclass(eq=False)
@@ -99,12 +101,12 @@ class Engine:
                 f"but {phase.name.lower()} has {len(pictures)}"
             )
         self.game, self.seed, self.phase, self.runtime = game, seed, phase, runtime
-        self.pictures = arrange(game, torch.from_numpy(np.require(pictures, requirements="CW"))).to(
+        self.pictures = arrange(game, torch.from_numpy(np.require(pictures, requirements=("C", "W")))).to(
             runtime.device
         )
         self.step: Step = partial(step, game, runtime.precision)
         if runtime.compiled:
-            self.step = compile_step(game, runtime.precision, self._example())
+            self.step = compile_step(game, runtime.precision, self.example())
 
     def play(self, pairings: Sequence[Pairing], batches: int) -> Iterator[Block]:
         """Plays pairings that have come equally far on to `batches`. They are up to date at every yield."""
@@ -126,7 +128,7 @@ class Engine:
                 steps.append(
                     [adam_rates(self.game.learning_rate, count) for count in (sum(turns), turns[sender])]
                 )
-            rates = torch.tensor(steps, dtype=torch.float32, device=self.runtime.device)
+            rates = stacks[0]["encoder"].new_tensor(steps)
             shown, uniform = self._draw(pairings, first // BLOCK)
 
             outcomes = [
@@ -167,7 +169,8 @@ class Engine:
     def _show(self, shown: Tensor) -> Tensor:
         return self.pictures.index_select(0, shown.flatten()).view(*shown.shape, *self.pictures.shape[1:])
 
-    def _example(self) -> tuple[Player, Player, Batch]:
+    def example(self) -> Arguments:
+        """Arguments of the step, for their shapes."""
         population = Population.fresh(self.game, 2, self.seed)
         pairings = [Pairing(0, (seat(population, 0), seat(population, 1)))]
         first, second = self._stack(pairings)

@@ -4,11 +4,11 @@ Each part of an agent is one flat vector, so that Adam is one loop and moving an
 Matrices are inputs × outputs; a convolution's inputs run over window row, window column and channel.
 """
 
-import math
 from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from plurality.signalling.settings import GameSettings
@@ -18,6 +18,9 @@ EMBEDDING = 32
 CHANNELS = (3, 32, 32, 64, 64)
 WINDOWS = {"compact": (4, 2, 2, 2), "authors": (3, 3, 3, 3)}
 FINAL_POSITIONS = {"compact": 1, "authors": 9}
+ALIGNMENT = 16
+"""Parts are padded to a multiple of this. The order of a product's sums can depend on its operands'
+alignment in memory, so every place in a stack must be aligned alike."""
 
 Part = Literal["encoder", "sender", "receiver", "statistics"]
 PARTS: tuple[Part, ...] = ("encoder", "sender", "receiver", "statistics")
@@ -81,16 +84,24 @@ def initial(game: GameSettings, part: Part, random: np.random.Generator) -> Tens
                 values.append(random.normal(0, matrix.scale, size))
             case "constant":
                 values.append(np.full(size, matrix.scale))
-    return torch.from_numpy(np.concatenate(values, dtype=np.float32))
+    return _pad(torch.from_numpy(np.concatenate(values, dtype=np.float32)))
 
 
 def unpack(game: GameSettings, part: Part, flat: Tensor) -> Tensors:
     """Named views of a part: (agents, size) becomes (agents, rows, columns) for each matrix."""
-    shapes = {name: (matrix.rows, matrix.columns) for name, matrix in layout(game, part).items()}
-    pieces = flat.split([math.prod(shape) for shape in shapes.values()], dim=1)
-    return {name: piece.unflatten(1, shapes[name]) for name, piece in zip(shapes, pieces, strict=True)}
+    matrices = layout(game, part)
+    sizes = [matrix.rows * matrix.columns for matrix in matrices.values()]
+    *pieces, _padding = flat.split([*sizes, -sum(sizes) % ALIGNMENT], dim=1)
+    return {
+        name: piece.unflatten(1, (matrix.rows, matrix.columns))
+        for (name, matrix), piece in zip(matrices.items(), pieces, strict=True)
+    }
 
 
 def pack(game: GameSettings, part: Part, matrices: Tensors) -> Tensor:
     """The inverse of `unpack`."""
-    return torch.cat([matrices[name].flatten(1) for name in layout(game, part)], dim=1)
+    return _pad(torch.cat([matrices[name].flatten(1) for name in layout(game, part)], dim=1))
+
+
+def _pad(flat: Tensor) -> Tensor:
+    return F.pad(flat, (0, -flat.shape[-1] % ALIGNMENT))
