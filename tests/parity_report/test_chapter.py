@@ -105,6 +105,10 @@ def test_a_study_without_the_parity_half_tests_nothing():
     assert (written.sections, written.tables, written.metrics) == ([], {}, {})
 
 
+def test_the_scope_names_the_experiments_that_leave_the_posts_settings(whole):
+    assert "The pareto and lengths runs use our tuned settings" in whole.scope
+
+
 def test_the_scope_names_what_the_study_changed():
     study = World().study(runs=1, neat={"population": 40}, task={"bits": 6}, experiments=None)
     assert "population to 40 and bits to 6" in chapter(study).scope

@@ -68,7 +68,7 @@ def connections_matter_more(runs: pd.DataFrame) -> Finding:
     connection, node = (Interval(SHARE.show(slopes.of(axis)).value).text(POINTS) for axis in AXES)
     measured = (
         f"Per doubling {OUR_GRID}, the share solved moves {connection} points with add-connection and "
-        f"{node} with add-node, a lead of {SHARE.show(lead).text(POINTS)}"
+        f"{node} with add-node, a lead in size of {SHARE.show(lead).text(POINTS)}"
     )
     return measured, judge_trend({"the lead": lead}, +1, SHARE, grid)
 
@@ -112,7 +112,7 @@ def disabled_follow_nodes(runs: pd.DataFrame) -> Finding:
     connection, node = (change(slopes.of(axis)) for axis in AXES)
     measured = (
         f"Per doubling {OUR_GRID}, the solutions' disabled connections change by {node} with add-node "
-        f"and {connection} with add-connection, a lead of {change(lead)}"
+        f"and {connection} with add-connection, a lead in size of {change(lead)}"
     )
     return measured, judge_trend({"the lead": lead}, +1, LOGARITHM, grid)
 

@@ -12,6 +12,15 @@ POST_RUNS = 10
 POST_TASK = {"bits": 4, "sequences": 100, "scored": "every"}
 
 
+def tuned_note(parity: Json) -> str:
+    tuned = [
+        name.replace("_", "-")
+        for name, experiment in (parity["experiments"] or {}).items()
+        if isinstance(experiment, dict) and experiment["preset"] == "tuned"
+    ]
+    return f" The {listed(tuned)} runs use our tuned settings instead of the post's." if tuned else ""
+
+
 def scope(parity: Json) -> str:
     cells = " × ".join(str(len(parity[axis])) for axis in AXES)
     text = (
@@ -23,7 +32,7 @@ def scope(parity: Json) -> str:
     task = {name: value for name, value in parity["task"].items() if value != POST_TASK[name]}
     if changes := parity["neat"] | task:
         text += f" The study also sets {listed(f'{name} to {value}' for name, value in changes.items())}."
-    return text
+    return text + tuned_note(parity)
 
 
 def stopping(neat: Json) -> str:
@@ -56,9 +65,10 @@ def methods(parity: Json, runs: pd.DataFrame) -> str:
         f"{neat['population']:,} genomes and its own seed and sequences, and stopped {stopping(neat)}. It "
         "counted as solved at 98.75% of the maximum fitness with every sign right. We crossed "
         f"add-connection probabilities of {connection} with add-node probabilities of {node}, at "
-        f"{counted(parity['runs'], 'run')} each.{further_runs(runs)} Costs are per success, so unsolved runs "
-        "count towards them. Effects are slopes on the base-2 logarithms of the two probabilities, by least "
-        "squares for the share solved and by Poisson regression for costs and sizes, with 95% t intervals "
-        f"from {RESAMPLES:,} bootstrap resamples of the runs within each cell. The {TRENDS} tests of slopes "
-        "are Bonferroni-corrected."
+        f"{counted(parity['runs'], 'run')} each.{further_runs(runs)}{tuned_note(parity)} Costs are per "
+        "success, so unsolved runs count towards them. "
+        "Effects are slopes on the base-2 logarithms of the two probabilities, by least squares for the "
+        "share solved and by Poisson regression for costs and sizes, with 95% t intervals from "
+        f"{RESAMPLES:,} bootstrap resamples of the runs within each cell. The {TRENDS} tests of slopes are "
+        "Bonferroni-corrected."
     )

@@ -70,7 +70,7 @@ def pareto(runs: pd.DataFrame) -> Piece:
 
     caption = (
         f"The best fitness seen with each number of enabled links or fewer, with {engine(tried)}. Each grey "
-        "line is one run."
+        "line is one run. The largest of the grid's solutions may lie beyond the right edge."
     )
     plates = [Plate("parity-pareto", draw_fronts(fronts, solutions), caption)]
     if len(smallest):
