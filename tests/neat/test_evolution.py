@@ -121,7 +121,7 @@ def test_two_objectives_give_the_smallest_solution_and_a_rising_front():
         ({"time_limit": 1e-9}, "time", 1),
     ],
 )
-@pytest.mark.parametrize("fitness", [0.0, -5.0])
+@pytest.mark.parametrize("fitness", [0.0, -5.0, -1.7e308])
 def test_why_a_run_stops(settings, stop, generations, fitness):
     run = evolve(constant(fitness), NeatSettings(population=6, **settings))
     assert (run.stop, run.history.generations, run.history.evaluations) == (

@@ -127,7 +127,9 @@ def test_simplifying_drops_what_cannot_reach_an_output():
     assert network.count_nodes() == 5
 
 
-@pytest.mark.parametrize("damage", [{"format": 2}, {"order": [2, 3, 4]}, {"links": [[2, 0, 1.0, True]]}])
+@pytest.mark.parametrize(
+    "damage", [{"format": 2}, {"unit": "lstm"}, {"order": [2, 3, 4]}, {"links": [[2, 0, 1.0, True]]}]
+)
 def test_a_damaged_network_is_refused(damage):
     with pytest.raises(InputError):
         Network.from_json(plain.handmade_parity().to_json() | damage)

@@ -10,15 +10,29 @@ from plurality.neat.population import member, size_of
 from plurality.neat.problem import Scores
 from plurality.neat.selection import replace, select
 from plurality.neat.settings import NeatSettings, ParityTask
-from plurality.neat.species import distance, speciate
+from plurality.neat.species import speciate
 from tests.neat import plain
 
 
 def test_distance_by_hand():
     first = plain.genome_of([(0, 2, 1), (1, 2, 1), (0, 3, 1)])
     second = plain.genome_of([(0, 2, 2), (0, 3, -1), (3, 2, 0), (0, 4, 0)])
-    rules = as_rules(NeatSettings(excess_coefficient=10, disjoint_coefficient=100))
-    assert distance(first, second, rules) == distance(second, first, rules) == 2 * 10 + 100 + 1.5
+    expected = 2 * 10 + 100 + 1.5
+    for threshold, species in ((expected, [0, 1]), (expected + 1e-9, [0, 0])):
+        settings = NeatSettings(
+            excess_coefficient=10, disjoint_coefficient=100, compatibility_threshold=threshold
+        )
+        for pair in ([first, second], [second, first]):
+            assert (
+                speciate(plain.population_of(pair), np.arange(2), 0, as_rules(settings)).tolist() == species
+            )
+
+
+def test_every_member_of_a_large_species_can_admit():
+    members = np.arange(20) * 2.5  # each admitted by the one before, and by no other
+    genomes = [plain.genome_of([(0, 2, weight)]) for weight in members]
+    genomes += [plain.genome_of([(0, 2, weight), (0, 3 + n, 0)]) for n, weight in enumerate(members)]
+    assert not speciate(plain.population_of(genomes), np.arange(40), 0, as_rules(NeatSettings())).any()
 
 
 @pytest.mark.parametrize(

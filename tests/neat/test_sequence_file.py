@@ -50,6 +50,7 @@ def test_one_table_as_people_save_it(read, text):
         (table([("a", 1, 1), ("a", "", 1)]), "line 3: the input 'x' has no value"),
         (table([("a", 1, 1), ("", 1, 1)]), "line 3: the sequence is empty"),
         (table([("a", 1, 1), ("A", 1, 1)]), "line 3: is 'A' the sequence 'a'"),
+        (table([("a", 1, 1), ("Total", 1, 1)]), "line 3: this looks like a row of totals"),
         (table([("a", "high", 1)]), "line 2: 'high' under 'x' is not a number"),
         (table([("a", 1, "inf")]), "line 2: 'inf' under 'target' is not a number"),
         (table([("a", 1, "")]), "every target is empty"),

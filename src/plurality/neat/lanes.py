@@ -6,6 +6,7 @@ so this module gives numba a vector type. Each lane gets exactly the result of s
 
 import operator
 from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped]
@@ -27,6 +28,7 @@ class _LanesType(types.Type):  # type: ignore[misc]
 
 _LANES = _LanesType("Lanes")
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_LANE = ir.IntType(32)
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
@@ -70,6 +72,21 @@ def spread(_: Any, value: Any) -> Any:
     return _LANES(value), generate
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest(_: Any, value: Any) -> Any:
+    """The least of the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes = [builder.extract_element(arguments[0], _LANE(lane)) for lane in range(WIDTH)]
+        return reduce(partial(_lesser, builder), lanes)
+
+    return types.float64(_LANES), generate
+
+
+def _lesser(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", b, a), b, a)
+
+
 def _address(context: Any, builder: Any, kind: Any, array: Any, *indices: Any) -> Any:
     view = context.make_array(kind)(context, builder, array)
     return builder.bitcast(
@@ -82,7 +99,7 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
         return value
     number, vector = context.cast(builder, value, kind, types.float64), _VECTOR(None)
     for lane in range(WIDTH):
-        vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
+        vector = builder.insert_element(vector, number, _LANE(lane))
     return vector
 
 
@@ -105,5 +122,5 @@ _define(operator.iadd, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
-_define(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", b, a), b, a))
+_define(min, _lesser)
 _define(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", b, a), b, a))

@@ -91,6 +91,8 @@ class Network:
         genome = np.array(sorted(genes), GENE)
         if (genome["source"] < 0).any() or (genome["target"] < ports.inputs).any() or min(ports) < 1:
             raise InputError("A network needs a bias and an output, and no link may lead into an input.")
+        if saved["unit"] not in ("tanh", "gru"):
+            raise InputError(f"A network's unit is tanh or gru, not {saved['unit']!r}.")
         network = cls(genome, ports, saved["unit"] == "gru")
         if network.order != saved["order"]:
             raise InputError(f"These links give the order {network.order}, not {saved['order']}.")

@@ -12,10 +12,15 @@ from plurality.neat.parity import parity_examples
 from plurality.neat.population import Population, member, size_of
 from plurality.neat.prefixes import Example
 from plurality.neat.problem import Scores
-from plurality.neat.proof import prove
+from plurality.neat.proof import IntervalNetwork
 from plurality.neat.sequences import SequenceProblem
 from plurality.neat.settings import ParityTask
 from plurality.settings import InputError
+
+PROOF_HISTORY = 4
+"""Evolving on is cheaper than a finer proof."""
+LARGEST_FITNESS = 1e300
+"""A penalty such as the largest float is clipped to this, so that a population's sum stays finite."""
 
 
 def xor_problem() -> SequenceProblem:
@@ -35,7 +40,9 @@ class ProvedParity(SequenceProblem):
         proved = np.zeros_like(solved)
         if solved.any():
             best = int(np.where(solved, fitness, -np.inf).argmax())
-            proved[best] = prove(Network(member(population, best), self.ports)).verdict == "proved"
+            proved[best] = IntervalNetwork(Network(member(population, best), self.ports)).always_right(
+                PROOF_HISTORY
+            )
         return Scores(fitness, proved)
 
 
@@ -58,5 +65,5 @@ class FitnessFunction:
             value = self._fitness(Network(member(population, index), self.ports, gated))
             if value is None or not math.isfinite(value):
                 raise InputError(f"The fitness function returned {value}. It must return a finite number.")
-            fitness[index] = value
+            fitness[index] = min(max(value, -LARGEST_FITNESS), LARGEST_FITNESS)
         return Scores(fitness, fitness >= self._goal)

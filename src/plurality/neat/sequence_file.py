@@ -16,6 +16,7 @@ MAX_INPUTS = 100
 MAX_TARGETS = 20
 
 _TRUTH = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
@@ -84,6 +85,9 @@ def _group(table: Table, body: list[Row], column: int) -> list[list[Row]]:
         if rows and (first := rows[0].cell(column)) != name:
             raise table.error(row, f"is {name!r} the sequence {first!r}? Spell them alike, or further apart.")
         rows.append(row)
+    last = fold(body[-1].cell(column))
+    if last in _TOTALS and len(sequences[last]) == 1:
+        raise table.error(body[-1], "this looks like a row of totals. Delete it, or rename the sequence.")
     return list(sequences.values())
 
 
@@ -97,7 +101,5 @@ def _value(table: Table, header: Row, row: Row, column: int) -> float:
             raise table.error(row, f"the input {name!r} has no value. Only a target may be empty.")
         return np.nan
     if not is_number(text.replace("−", "-")):
-        raise table.error(
-            row, f"{text!r} under {name!r} is not a number. Every column but sequence holds numbers."
-        )
+        raise table.error(row, f"{text!r} under {name!r} is not a number. Correct it, or delete the column.")
     return table.number(row, column) or 0.0
