@@ -105,8 +105,13 @@ def test_a_study_without_the_parity_half_tests_nothing():
     assert (written.sections, written.tables, written.metrics) == ([], {}, {})
 
 
-def test_the_scope_names_the_experiments_that_leave_the_posts_settings(whole):
-    assert "The pareto and lengths runs use our tuned settings" in whole.scope
+def test_the_scope_names_the_experiments_that_leave_the_posts_settings():
+    experiments = dict.fromkeys(EXPERIMENTS) | {
+        "final_bit": {"preset": "tuned"},
+        "lengths": {"preset": "post"},
+    }
+    study = World().study(runs=1, experiments=experiments)
+    assert "The final-bit runs use our tuned settings" in chapter(study).scope
 
 
 def test_the_scope_names_what_the_study_changed():
