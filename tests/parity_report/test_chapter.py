@@ -111,7 +111,9 @@ def test_the_scope_names_the_experiments_that_leave_the_posts_settings():
         "lengths": {"preset": "post"},
     }
     study = World().study(runs=1, experiments=experiments)
-    assert "The final-bit runs use our tuned settings" in chapter(study).scope
+    scope = chapter(study).scope
+    assert "The final-bit runs use our tuned preset" in scope
+    assert "lengths" not in scope
 
 
 def test_the_scope_names_what_the_study_changed():

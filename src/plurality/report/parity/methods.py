@@ -12,13 +12,12 @@ POST_RUNS = 10
 POST_TASK = {"bits": 4, "sequences": 100, "scored": "every"}
 
 
-def tuned_note(parity: Json) -> str:
-    tuned = [
-        name.replace("_", "-")
+def other_presets(parity: Json) -> str:
+    return "".join(
+        f" The {name.replace('_', '-')} runs use our {experiment['preset']} preset, not the post's settings."
         for name, experiment in (parity["experiments"] or {}).items()
-        if isinstance(experiment, dict) and experiment["preset"] == "tuned"
-    ]
-    return f" The {listed(tuned)} runs use our tuned settings instead of the post's." if tuned else ""
+        if isinstance(experiment, dict) and experiment["preset"] != "post"
+    )
 
 
 def scope(parity: Json) -> str:
@@ -32,7 +31,7 @@ def scope(parity: Json) -> str:
     task = {name: value for name, value in parity["task"].items() if value != POST_TASK[name]}
     if changes := parity["neat"] | task:
         text += f" The study also sets {listed(f'{name} to {value}' for name, value in changes.items())}."
-    return text + tuned_note(parity)
+    return text + other_presets(parity)
 
 
 def stopping(neat: Json) -> str:
@@ -65,7 +64,7 @@ def methods(parity: Json, runs: pd.DataFrame) -> str:
         f"{neat['population']:,} genomes and its own seed and sequences, and stopped {stopping(neat)}. It "
         "counted as solved at 98.75% of the maximum fitness with every sign right. We crossed "
         f"add-connection probabilities of {connection} with add-node probabilities of {node}, at "
-        f"{counted(parity['runs'], 'run')} each.{further_runs(runs)}{tuned_note(parity)} Costs are per "
+        f"{counted(parity['runs'], 'run')} each.{further_runs(runs)}{other_presets(parity)} Costs are per "
         "success, so unsolved runs count towards them. "
         "Effects are slopes on the base-2 logarithms of the two probabilities, by least squares for the "
         "share solved and by Poisson regression for costs and sizes, with 95% t intervals from "
