@@ -109,7 +109,7 @@ def _readings(found: Sequence[Comparison]) -> dict[str, pd.DataFrame]:
 
 def _seeds_needed(comparison: Comparison) -> str:
     seeds = comparison.ruling.seeds_needed
-    return f": needs about {seeds:,} seeds" if seeds else ""
+    return f": about {seeds:,} seeds might settle it" if seeds else ""
 
 
 def _learning(design: Design) -> Section:

@@ -23,7 +23,7 @@ def checks(design: Design) -> list[Section]:
         "Edges and exposure, as means over populations": exposure(design),
         "Overall reward of pairs that had met in training, and of pairs that had not": _by_meeting(design),
     }
-    paragraphs = [hardware(design)]
+    paragraphs = [*_meeting_sentence(design), hardware(design)]
     if not shifts.empty:
         tables["Total variation between the chances of being drawn"] = shifts.map(
             lambda cell: cell if isinstance(cell, str) else "" if math.isnan(cell) else f"{cell:.1%}"
@@ -100,17 +100,33 @@ def _by_meeting(design: Design) -> pd.DataFrame:
     rows = []
     for name, arms in grouped(arm for arm in design.main if arm.trained).items():
         met, strangers = (_pooled_reward(design, arms, had_met) for had_met in (True, False))
-        share = np.mean([each.had_met.mean() for each in populations_of(arms)])
         rows.append(
             {
                 "Topology": name,
-                "Pairs that had met": f"{share:.0%}",
+                "Pairs that had met": f"{_share_that_met(arms):.0%}",
                 "Met": estimate(Difference(met), sign=False),
                 "Never met": estimate(Difference(strangers), sign=False),
                 "Difference": estimate(Difference(met - strangers)),
             }
         )
     return pd.DataFrame(rows)
+
+
+def _meeting_sentence(design: Design) -> list[str]:
+    trained = [arm for arm in design.main if arm.trained]
+    gain = Difference(_pooled_reward(design, trained, True) - _pooled_reward(design, trained, False))
+    shares = [_share_that_met(arms) for arms in grouped(trained).values()]
+    if not gain.seeds or min(shares) == max(shares):
+        return []
+    return [
+        f"Evaluation pairs that had met in training score {estimate(gain)} against those that had not. Their "
+        f"share runs from {min(shares):.0%} to {max(shares):.0%} between topologies, which is part of any "
+        "difference between them."
+    ]
+
+
+def _share_that_met(arms: Sequence[Arm]) -> float:
+    return float(np.mean([each.had_met.mean() for each in populations_of(arms)]))
 
 
 def _pooled_reward(design: Design, arms: Sequence[Arm], had_met: bool) -> Floats:

@@ -1,6 +1,6 @@
 """What was run, in words made from the settings."""
 
-from plurality.report.signalling.design import Arm, Design
+from plurality.report.signalling.design import Arm, Design, join
 from plurality.report.signalling.statistics import MARGIN
 from plurality.report.signalling.wording import counted, listed
 from plurality.saved import RANDOM_PAIRING, UNTRAINED, Json
@@ -172,9 +172,8 @@ def _variations(design: Design, arm: Arm) -> str:
         changed = [
             f"{key} {_shown(value)}" for key, value in extra.variant.items() if value != arm.variant[key]
         ]
-        sentences.append(
-            f"The extra arm {name} ran {extra.topology}{f' with {listed(changed)}' if changed else ''}."
-        )
+        ran = join(extra.topology, extra.centrality) + (f" with {listed(changed)}" if changed else "")
+        sentences.append(f"The extra arm {name} ran {ran}.")
     return " ".join(sentences)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from plurality.report.signalling.hypotheses import Alike, Differ, Ruling
-from plurality.report.signalling.statistics import MARGIN, MOST_SEEDS, Difference
+from plurality.report.signalling.statistics import ALPHA, MARGIN, MOST_SEEDS, Difference
 
 
 def signed(value: float) -> str:
@@ -41,7 +41,8 @@ def explain(ruling: Ruling, measure: str) -> str:
     standing = f"{signed(difference.mean)[1:]} {'behind' if difference.mean < 0 else 'ahead of'}"
     measured = f"{contrast.subject} is {standing} {contrast.against} in {measure}"
     if parts > 1:
-        role = "widest" if isinstance(ruling.hypothesis, Differ) else "deciding one"
+        role = "weakest" if ruling.verdict in ("supported", "inconclusive") else "deciding one"
+        role = "widest" if isinstance(ruling.hypothesis, Differ) else role
         measured = f"In the {role} of {parts} comparisons, {measured}"
     if difference.seeds < 2:
         return f"{measured}, but one seed gives no interval: that takes at least two."
@@ -60,9 +61,11 @@ def _reason(ruling: Ruling) -> str:
         case "contradicted":
             return f"which is beyond {margin} ({p})" if alike else f"the opposite of the claim ({p})"
         case "inconclusive":
-            corrected = f" with {ruling.family_size} claims tested at once" if ruling.family_size > 1 else ""
+            difference = ruling.contrast.difference
+            looks_settled = min(difference.p_nonzero, difference.p_inside) < ALPHA and ruling.family_size > 1
+            corrected = f" with {ruling.family_size} claims tested at once" * looks_settled
             needed = ruling.seeds_needed
             seeds = f"about {needed:,}" if needed else f"over {MOST_SEEDS:,}"
-            return f"too uncertain to call{corrected}; {seeds} seeds would settle it"
+            return f"too uncertain to call{corrected}; {seeds} seeds might settle it"
         case _:
             return f"which is within {margin}"
