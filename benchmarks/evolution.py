@@ -153,9 +153,8 @@ def ours_on(dataset: Dataset, seed: int) -> tuple[float, float]:
 
 def stock_on(dataset: Dataset, seed: int) -> tuple[float, float]:
     run = stock_neat.run(as_lists(dataset.scaled(dataset.training)), 150, seed, seconds=CSV_SECONDS)
-    held_out = as_lists(dataset.scaled(dataset.held_out))
-    answers = np.vstack([stock_neat.respond(run.network, inputs) for inputs, _ in held_out])
-    return dataset.compare(answers, np.vstack([wanted for _, wanted in held_out]))["share_right"], run.seconds
+    score = dataset.score(lambda inputs: stock_neat.respond(run.network, inputs.tolist()), dataset.held_out)
+    return score["share_right"], run.seconds
 
 
 def users_tasks(scratch: Path) -> Table:

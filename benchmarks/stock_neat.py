@@ -48,9 +48,10 @@ def run(
             network = neat.nn.RecurrentNetwork.create(genome, config)
             genome.fitness = 0.0
             for inputs, targets in sequences:
-                for answer, wanted in zip(respond(network, inputs), targets, strict=True):
-                    if not math.isnan(wanted[0]):
-                        genome.fitness += 2 - abs(answer[0] - wanted[0])
+                for answers, wanted in zip(respond(network, inputs), targets, strict=True):
+                    for output, target in enumerate(wanted):
+                        if not math.isnan(target):
+                            genome.fitness += 2 - abs(answers[output] - target)
 
     started = time.process_time()
     evolving = neat.Population(config, seed=seed)

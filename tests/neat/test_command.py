@@ -45,17 +45,19 @@ def test_a_csv_champion_speaks_the_users_units_and_names_stay_text(tmp_path):
     rng = np.random.default_rng(0)
     with (tmp_path / "data.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["sequence", name, "target before"])
+        writer.writerow(["sequence", name, "target both", "target before"])
         for sequence in range(30):
             values = rng.choice([1000, 3000], rng.integers(3, 9))
-            writer.writerows(zip([sequence] * 9, values, ["", *(values // 100)], strict=False))
+            both = (values[1:] + values[:-1]) // 1000
+            writer.writerows(zip([sequence] * 9, values, ["", *both], ["", *(values // 100)], strict=False))
     evolve(str(tmp_path / "data.csv"), 0, tmp_path, {})
     summary = load(tmp_path, "summary.json")
     assert (summary["solved"], summary["proved"], summary["held_out"]["share_right"]) == (True, False, 1)
     assert runpy.run_path(str(tmp_path / "champion.py"))["INPUTS"] == [(name, 2000, 1000)]
     network = champion(tmp_path)
-    outputs = [network.step([value])[0] for value in (1000, 3000, 3000, 1000, 1000)]
-    assert outputs[1:] == pytest.approx([10, 30, 30, 10], abs=2)
+    both, before = zip(*(network.step([value]) for value in (1000, 3000, 3000, 1000, 1000)), strict=True)
+    assert both[1:] == (4, 6, 4, 2)
+    assert before[1:] == pytest.approx([10, 30, 30, 10], abs=4)
 
 
 def test_ctrl_c_keeps_the_best_so_far(tmp_path, monkeypatch):

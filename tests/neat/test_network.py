@@ -4,8 +4,8 @@ import math
 import numpy as np
 import pytest
 
+from plurality.neat.columns import Column
 from plurality.neat.compiled import as_rules
-from plurality.neat.dataset import Column
 from plurality.neat.export import python_source
 from plurality.neat.genome import Ports
 from plurality.neat.network import Network

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from plurality.neat import sequence_file
-from plurality.neat.dataset import Column, Dataset
+from plurality.neat.columns import Column
+from plurality.neat.dataset import Dataset
 from plurality.neat.genome import Ports
 from plurality.neat.network import Network
 from plurality.neat.sequence_file import read_sequences
@@ -75,8 +76,9 @@ def test_held_out_sequences_reach_neither_training_nor_scaling(read):
         dataset = Dataset(file, seed=seed)
         training, held_out = ([x.item() for x, _ in part] for part in (dataset.training, dataset.held_out))
         assert (len(held_out), sorted(training + held_out)) == (2, list(range(10)))
-        assert dataset.inputs[0].centre == dataset.outputs[0].centre == (min(training) + max(training)) / 2
-        assert dataset.problem().max_fitness == 2 * 8
+        assert dataset.inputs[0].centre == (min(training) + max(training)) / 2
+        assert dataset.outputs[0].levels == tuple(training)
+        assert dataset.problem().max_fitness == 2 * 8 * 7
 
 
 def test_of_few_sequences_the_ends_are_held_out(read):
@@ -88,15 +90,21 @@ def test_of_few_sequences_the_ends_are_held_out(read):
 
 
 def test_scores_by_hand(read):
-    dataset = Dataset(read(table([("a", 5, 10), ("b", 5, 20), ("c", 5, 20), ("d", 5, 30)])))
-    assert (dataset.inputs, dataset.outputs) == ([Column("x", 5, 1)], [Column("target", 20, 12.5)])
-    always_26 = Network(genome_of([(1, 2, np.arctanh(6 / 12.5))]), Ports(2, 1))
-    assert dataset.assess(always_26) == {
-        "training": {
-            "answers": 4,
-            "share_right": 0.25,
-            "mean_error": {"target": pytest.approx(8)},
-            "constant": {"share_right": 0.5, "mean_error": {"target": pytest.approx(5)}},
+    rows = "".join(f"{n},5,{10 * n},{(1, 2, 2, 9)[n % 4]}\n" for n in range(11))
+    dataset = Dataset(read("sequence,x,target_smooth,target_gear\n" + rows), held_out=0)
+    assert dataset.inputs == [Column("x", 5, 1)]
+    assert dataset.outputs == [Column("target_smooth", 50, 62.5), Column("target_gear", levels=(1, 2, 9))]
+    always_26_and_9 = Network(
+        genome_of([(1, 2, np.arctanh(-24 / 62.5)), (1, 3, 0.1), (1, 4, 0.1)]), Ports(2, 3)
+    )
+    scores = dataset.assess(always_26_and_9)
+    assert scores["held_out"] is None
+    assert scores["training"] == {
+        "answers": 22,
+        "share_right": (1 + 2) / 22,
+        "mean_error": pytest.approx({"target_smooth": 360 / 11, "target_gear": (3 * 8 + 6 * 7) / 11}),
+        "constant": {
+            "share_right": (1 + 6) / 22,
+            "mean_error": pytest.approx({"target_smooth": 300 / 11, "target_gear": (3 * 1 + 2 * 7) / 11}),
         },
-        "held_out": None,
     }

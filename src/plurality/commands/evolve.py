@@ -15,7 +15,8 @@ from pydantic import Field
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from plurality.commands.terminal import console, counted
-from plurality.neat.dataset import HELD_OUT, Column, Dataset
+from plurality.neat.columns import Column
+from plurality.neat.dataset import HELD_OUT, Dataset
 from plurality.neat.evolution import Evolution
 from plurality.neat.export import python_source
 from plurality.neat.network import Network
@@ -177,7 +178,8 @@ def _save(network: Network, assignment: Assignment, summary: Json, output: Path)
 def _drawing(network: Network, assignment: Assignment) -> bytes:
     from plurality.report.network import draw_champion  # matplotlib would delay every error message
 
-    inputs, outputs = ([c.name for c in columns] for columns in (assignment.inputs, assignment.outputs))
+    inputs = [column.name for column in assignment.inputs]
+    outputs = [name for column in assignment.outputs for name in column.node_names]
     picture = io.BytesIO()
     draw_champion(network.to_json(), network.simplified().to_json(), inputs, outputs).savefig(
         picture, dpi=150

@@ -1,10 +1,11 @@
 """A user's sequences, split into training and held-out answers and scaled for tanh nodes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from plurality.neat.columns import Column, decode, encode
 from plurality.neat.genome import Flags, Floats
 from plurality.neat.network import Network
 from plurality.neat.prefixes import Example
@@ -15,24 +16,8 @@ from plurality.settings import InputError
 Json = dict[str, Any]
 
 HELD_OUT = 0.2
-GRADED_REACH = 0.8
-"""A target of more than two values spans ±0.8, so that its extremes do not saturate the output."""
 LEAST_TOLERANCE = 0.02
 """As a share of a target's range."""
-
-
-@dataclass(frozen=True)
-class Column:
-    """The network sees `(value - centre) / scale`."""
-
-    name: str
-    centre: float = 0.0
-    scale: float = 1.0
-
-    @classmethod
-    def spanning(cls, name: str, values: Floats, reach: float = 1.0) -> "Column":
-        low, high = float(values.min()) / 2, float(values.max()) / 2
-        return cls(name, low + high, (high - low) / reach or 1.0)
 
 
 class Dataset:
@@ -58,47 +43,54 @@ class Dataset:
             levels = np.unique(values[~np.isnan(values)])
             if len(levels) == 0:
                 raise InputError(f"{file.path}: the column {name!r} has no value to train on.")
-            self.outputs.append(Column.spanning(name, levels, GRADED_REACH if len(levels) > 2 else 1.0))
-            tolerances.append(_tolerance(_scaled(levels[:, None], self.outputs[-1:]).ravel()))
-        self._tolerance = np.array(tolerances)
-        self._median = np.nanmedian(_scaled(targets, self.outputs), axis=0)
+            self.outputs.append(Column.for_target(name, levels))
+            tolerances.append(_tolerance(levels))
+        self._tolerances = np.array(tolerances)
+        self._medians = np.nanmedian(targets, axis=0)
 
     def scaled(self, examples: list[Example]) -> list[Example]:
-        return [Example(_scaled(x, self.inputs), _scaled(y, self.outputs)) for x, y in examples]
+        return [Example(encode(x, self.inputs), encode(y, self.outputs)) for x, y in examples]
 
     def problem(self) -> SequenceProblem:
-        return SequenceProblem(self.scaled(self.training), self._tolerance)
+        by_node = [
+            1.0 if column.levels else tolerance / column.scale
+            for column, tolerance in zip(self.outputs, self._tolerances, strict=True)
+            for _ in column.node_names
+        ]
+        return SequenceProblem(self.scaled(self.training), np.array(by_node))
 
     def assess(self, network: Network) -> Json:
         """The scores on both parts. `held_out` is None if it holds no answer."""
+
+        def respond(inputs: Floats) -> Floats:
+            return network.run(inputs[:, :, None])[:, :, 0]
+
         return {
-            "training": self._score(network, self.training),
-            "held_out": self._score(network, self.held_out),
+            "training": self.score(respond, self.training),
+            "held_out": self.score(respond, self.held_out),
         }
 
-    def _score(self, network: Network, examples: list[Example]) -> Json | None:
+    def score(self, respond: Callable[[Floats], Floats], examples: list[Example]) -> Json | None:
+        """`respond` gives a scaled sequence's outputs. It is set beside always giving the training median."""
         if all(np.isnan(targets).all() for _, targets in examples):
             return None
-        examples = self.scaled(examples)
-        answers = np.vstack([network.run(inputs[:, :, None])[:, :, 0] for inputs, _ in examples])
-        return self.compare(answers, np.vstack([targets for _, targets in examples]))
-
-    def compare(self, answers: Floats, targets: Floats) -> Json:
-        """Scores scaled answers (steps × outputs), beside those of always giving the training median."""
+        outputs = np.vstack([respond(encode(inputs, self.inputs)) for inputs, _ in examples])
+        targets = np.vstack([targets for _, targets in examples])
         scored = ~np.isnan(targets)
 
-        def measures(errors: Floats) -> Json:
+        def measures(answers: Floats) -> Json:
+            errors = np.abs(answers - targets)
             mean_errors = {
-                column.name: float(error[kept].mean()) * column.scale if kept.any() else None
+                column.name: float(error[kept].mean()) if kept.any() else None
                 for column, error, kept in zip(self.outputs, errors.T, scored.T, strict=True)
             }
             return {
-                "share_right": float((errors < self._tolerance)[scored].mean()),
+                "share_right": float((errors < self._tolerances)[scored].mean()),
                 "mean_error": mean_errors,
             }
 
-        constant = measures(np.abs(self._median - targets))
-        return {"answers": int(scored.sum()), **measures(np.abs(answers - targets)), "constant": constant}
+        constant = measures(self._medians)
+        return {"answers": int(scored.sum()), **measures(decode(outputs, self.outputs)), "constant": constant}
 
 
 def _hide(sequences: list[Example], share: float, seed: int) -> list[Flags]:
@@ -108,10 +100,6 @@ def _hide(sequences: list[Example], share: float, seed: int) -> list[Flags]:
         chosen = np.random.default_rng([seed, 2]).permutation(len(sequences)) < count
         return [np.full(length, hidden) for length, hidden in zip(lengths, chosen, strict=True)]
     return [np.arange(length) >= length - int(share * length) for length in lengths]
-
-
-def _scaled(values: Floats, columns: list[Column]) -> Floats:
-    return (values - [column.centre for column in columns]) / [column.scale for column in columns]
 
 
 def _tolerance(levels: Floats) -> float:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import astuple
 
-from plurality.neat.dataset import Column
+from plurality.neat.columns import Column
 from plurality.neat.network import Network
 from plurality.neat.wiring import gru, tanh
 
@@ -12,6 +12,8 @@ _SOURCE = '''"""Made by `plurality evolve`. Call `reset`, then `step` for each r
 
 # (name, centre, scale): inside the network a value is (value - centre) / scale.
 INPUTS = {inputs}
+
+# (name, centre, scale, levels): a column with levels has an output node for each step between them.
 OUTPUTS = {outputs}
 
 # Nodes are numbered: the inputs, the bias, the outputs, then hidden nodes. They are computed in the order
@@ -35,8 +37,16 @@ class Network:
         fresh = dict(enumerate([*scaled, 1.0]))
         for node, links in NODES:{compute_node}
         self._values = fresh
-        first = len(INPUTS) + 1
-        return [centre + scale * fresh[first + index] for index, (_, centre, scale) in enumerate(OUTPUTS)]
+
+        answers, node = [], len(INPUTS) + 1
+        for _, centre, scale, levels in OUTPUTS:
+            if levels:
+                answers.append(levels[sum(fresh[node + step] > 0 for step in range(len(levels) - 1))])
+                node += len(levels) - 1
+            else:
+                answers.append(centre + scale * fresh[node])
+                node += 1
+        return answers
 
 
 {functions}'''
@@ -68,7 +78,7 @@ def python_source(network: Network, inputs: list[Column], outputs: list[Column])
         for node in network.order
     ]
     return _SOURCE.format(
-        inputs=_listing(map(astuple, inputs)),
+        inputs=_listing((column.name, column.centre, column.scale) for column in inputs),
         outputs=_listing(map(astuple, outputs)),
         nodes=_listing(nodes),
         link_form="(source, weight, gate weights)" if network.gated else "(source, weight)",

@@ -52,14 +52,14 @@ class Network:
         """The links that read the previous step."""
         place = {node: index for index, node in enumerate(self.order)}
         links = self._live_links()
-        return links[np.flatnonzero([place.get(source, -1) >= place[end] for source, end in _ends(links)])]
+        return links[[place.get(source, -1) >= place[target] for source, target in _ends(links)]]
 
     def simplified(self) -> "Network":
         """Only the links that can reach an output. The order of nodes, and so every output, is unchanged."""
         return Network(self._live_links(), self.ports, self.gated)
 
     def _live_links(self) -> Genome:
-        return self.genome[self.genome["enabled"] & np.isin(self.genome["target"], self.order)]
+        return np.extract(self.genome["enabled"] & np.isin(self.genome["target"], self.order), self.genome)
 
     def count_nodes(self) -> int:
         """Inputs and outputs included."""
