@@ -37,7 +37,7 @@ class Column:
 
     @property
     def node_names(self) -> list[str]:
-        return [f"{self.name} > {level:g}" for level in self.levels[:-1]] or [self.name]
+        return [f">{level:g}: {self.name}" for level in self.levels[:-1]] or [self.name]
 
     def encode(self, values: Floats) -> Floats:
         """Steps × nodes.
