@@ -12,6 +12,7 @@ stages:
       - results/smoke/figures: { persist: true }
       - results/smoke/report.html: { persist: true }
       - results/smoke/records: { persist: true, cache: false }
+      - results/smoke/summary.txt: { persist: true, cache: false }
       - results/smoke/tables: { persist: true, cache: false }
     metrics:
       - results/smoke/metrics.json: { persist: true, cache: false }
@@ -26,6 +27,7 @@ stages:
       - results/quick/figures: { persist: true }
       - results/quick/report.html: { persist: true }
       - results/quick/records: { persist: true, cache: false }
+      - results/quick/summary.txt: { persist: true, cache: false }
       - results/quick/tables: { persist: true, cache: false }
     metrics:
       - results/quick/metrics.json: { persist: true, cache: false }

@@ -11,6 +11,7 @@ stages:
       - results/study/figures: { persist: true }
       - results/study/report.html: { persist: true }
       - results/study/records: { persist: true, cache: false }
+      - results/study/summary.txt: { persist: true, cache: false }
       - results/study/tables: { persist: true, cache: false }
     metrics:
       - results/study/metrics.json: { persist: true, cache: false }

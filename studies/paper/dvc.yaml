@@ -14,4 +14,5 @@ stages:
       - results/paper/metrics.json: { persist: true, cache: false }
       - results/paper/records: { persist: true, cache: false }
       - results/paper/report.html: { persist: true, cache: false }
+      - results/paper/summary.txt: { persist: true, cache: false }
       - results/paper/tables: { persist: true, cache: false }

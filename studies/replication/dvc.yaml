@@ -14,4 +14,5 @@ stages:
       - results/replication/metrics.json: { persist: true, cache: false }
       - results/replication/records: { persist: true, cache: false }
       - results/replication/report.html: { persist: true, cache: false }
+      - results/replication/summary.txt: { persist: true, cache: false }
       - results/replication/tables: { persist: true, cache: false }

@@ -24,6 +24,8 @@ def test_a_second_run_does_nothing_after_a_move_a_touch_and_losing_snakemakes_st
         os.utime(path, (2e9 - number, 2e9 - number))
     assert moved.run() == set()
     assert "Nothing to do" in moved.output
+    assert "a preview" in moved.output
+    assert "Population training beats the untrained control" in moved.output
     assert "report.html" in moved.output
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import Field
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from plurality.commands.terminal import console, counted
+from plurality.commands.terminal import console
 from plurality.neat.columns import Column
 from plurality.neat.dataset import HELD_OUT, Dataset
 from plurality.neat.evolution import Evolution
@@ -26,6 +26,7 @@ from plurality.neat.sequence_file import read_sequences
 from plurality.neat.sequences import SequenceProblem
 from plurality.neat.settings import PRESETS, NeatSettings, ParityTask, Preset
 from plurality.pipeline.files import Json, file_digest, read_sealed, write, write_sealed
+from plurality.prose import counted
 from plurality.settings import InputError
 from plurality.study.validation import validate
 

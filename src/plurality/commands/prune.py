@@ -4,8 +4,9 @@ from pathlib import Path
 
 import typer
 
-from plurality.commands.terminal import console, counted
+from plurality.commands.terminal import console
 from plurality.pipeline.prune import delete_cells, unused_cells
+from plurality.prose import counted
 
 
 def prune_store(project: Path, confirmed: bool) -> None:

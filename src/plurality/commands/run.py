@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from plurality.commands.display import follow
-from plurality.commands.terminal import available_cores, console, counted, show_results
+from plurality.commands.terminal import available_cores, console, show_results
 from plurality.layout import Layout
 from plurality.pipeline.cell import ENGINE_STAGES
 from plurality.pipeline.launch import PROFILES, snakemake
@@ -16,6 +16,7 @@ from plurality.pipeline.progress import read_states
 from plurality.pipeline.results import gather, is_drawn
 from plurality.pipeline.run import Run, prepare_run, sole_run, survey_study
 from plurality.pipeline.store import store_lock
+from plurality.prose import counted
 from plurality.settings import InputError
 from plurality.signalling.compiler import can_compile
 from plurality.study.load import Study

@@ -65,6 +65,8 @@ class Chapter:
     """Headline numbers for metrics.json."""
     opening: Section | None = None
     """The study's own question, where it asks one. The page shows it ahead of the verdicts."""
+    preview: bool = False
+    """Whether the study is too short for its verdicts to be more than that."""
 
     @property
     def plates(self) -> list[Plate]:

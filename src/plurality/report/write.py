@@ -19,6 +19,7 @@ from plurality.report.provenance import cpu_seconds
 from plurality.report.signalling import chapter as signalling
 from plurality.report.signalling.messages import write_messages
 from plurality.report.style import apply_style
+from plurality.report.summary import summarise
 from plurality.saved import Json, SavedStudy
 
 LEADING_COLUMNS = ["id", "claim", "estimate", "low", "high", "verdict", "finding"]
@@ -48,6 +49,7 @@ def write_report(study: SavedStudy, folder: Path) -> list[Claim]:
     write_messages(study, folder / "messages")
     metrics = json.dumps(_metrics(study, chapters, claims), indent=2, allow_nan=False)
     (folder / "metrics.json").write_bytes(f"{metrics}\n".encode())
+    (folder / "summary.txt").write_bytes(summarise(list(chapters.values())).encode())
     (folder / "report.html").write_bytes(render_page(study, list(chapters.values()), figures).encode())
     return claims
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from plurality.prose import listed
 from plurality.report.parity.arms import (
     COST_CAPTION,
     cost_ratio,
@@ -17,7 +18,6 @@ from plurality.report.parity.piece import Piece, unanswered
 from plurality.report.parity.runs import engine, of_experiment, solved_count
 from plurality.report.parity.streams import accuracy_table, draw_flawless, flawless
 from plurality.report.parts import Plate, Section
-from plurality.report.signalling.wording import listed
 from plurality.report.style import panels
 
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from plurality.prose import counted, listed
 from plurality.report.parity.regression import AXES, RESAMPLES
 from plurality.report.parity.runs import engine, of_experiment
 from plurality.report.parity.verdicts import TRENDS
-from plurality.report.signalling.wording import counted, listed
 from plurality.saved import Json
 
 POST_RUNS = 10

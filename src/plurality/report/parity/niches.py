@@ -4,10 +4,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from plurality.prose import counted
 from plurality.report.parity.piece import Piece, unanswered
 from plurality.report.parity.runs import of_experiment
 from plurality.report.parts import Plate, Section
-from plurality.report.signalling.wording import counted
 from plurality.report.style import BLUE, GREY, INK, PALETTE, lighten, panels
 
 TITLE = "Open question 2: how do the niches change over time?"

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from plurality.report.signalling.wording import counted
+from plurality.prose import counted
 from plurality.saved import Json, SavedRun
 
 OUTCOME = {

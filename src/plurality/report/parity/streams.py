@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
+from plurality.prose import counted
 from plurality.report.parity.arms import label_logarithmic
 from plurality.report.parity.estimates import share
 from plurality.report.parity.piece import Piece, unanswered
 from plurality.report.parity.regression import AXES
 from plurality.report.parity.runs import STREAMS, of_experiment
 from plurality.report.parts import Plate, Section
-from plurality.report.signalling.wording import counted
 from plurality.report.style import BLUE, GREEN, GREY, ORANGE, panels
 
 COLOURS = dict(zip(STREAMS, (BLUE, ORANGE, GREEN), strict=True))

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from plurality.prose import listed
 from plurality.report.parts import Chapter, Section
 from plurality.report.signalling import comparisons
 from plurality.report.signalling.checks import checks, hardware, platforms
@@ -18,7 +19,7 @@ from plurality.report.signalling.methods import leading_arm, methods, scope
 from plurality.report.signalling.population import Population
 from plurality.report.signalling.statistics import Difference, mean_of_known
 from plurality.report.signalling.tables import tables
-from plurality.report.signalling.wording import estimate, listed
+from plurality.report.signalling.wording import estimate
 from plurality.saved import RANDOM_PAIRING, UNTRAINED, SavedStudy
 
 TITLE = "Signalling on graphs"
@@ -59,6 +60,7 @@ def chapter(study: SavedStudy) -> Chapter:
         tables(design) | {"comparisons": comparisons.table(comparisons.between_all(design))},
         _metrics(design),
         opening=compared[0] if own_question and compared else None,
+        preview=leading_arm(design).populations[0].evaluation.preview,
     )
 
 

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from plurality.prose import counted, listed
 from plurality.report.parts import Section
 from plurality.report.signalling.design import Arm, Design, grouped, populations_of
 from plurality.report.signalling.figures.exposure import reward_by_exposure
 from plurality.report.signalling.population import Population
 from plurality.report.signalling.statistics import Difference, Floats, mean_of_known
-from plurality.report.signalling.wording import counted, estimate, listed
+from plurality.report.signalling.wording import estimate
 
 
 def checks(design: Design) -> list[Section]:

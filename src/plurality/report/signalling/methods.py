@@ -1,8 +1,8 @@
 """What was run, in words made from the settings."""
 
+from plurality.prose import counted, listed
 from plurality.report.signalling.design import Arm, Design, join
 from plurality.report.signalling.statistics import MARGIN
-from plurality.report.signalling.wording import counted, listed
 from plurality.saved import RANDOM_PAIRING, UNTRAINED, Json
 
 PAPER: Json = {

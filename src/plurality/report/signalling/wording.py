@@ -1,7 +1,5 @@
 """Numbers and rulings in plain words."""
 
-from collections.abc import Iterable
-
 from plurality.report.signalling.hypotheses import Alike, Differ, Ruling
 from plurality.report.signalling.statistics import ALPHA, MARGIN, MOST_SEEDS, Difference
 
@@ -13,19 +11,6 @@ def signed(value: float) -> str:
     """
     decimals = 4 if abs(value) < 0.001 else 3
     return f"{value:+z.{decimals}f}".replace("-", "−")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
-def listed(words: Iterable[str]) -> str:
-    """
-    >>> listed(["ER", "WS", "BA"]), listed(["ER"])
-    ('ER, WS and BA', 'ER')
-    """
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def estimate(value: Difference, sign: bool = True) -> str:

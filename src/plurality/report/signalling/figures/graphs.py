@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.image import AxesImage
 
-from plurality.graphs.generate import generate, to_networkx
-from plurality.graphs.sizing import Request, size_family
+from plurality.graphs.networks import family_graph
 from plurality.report.parts import Plate
 from plurality.report.signalling.design import Design, grouped
 from plurality.report.signalling.figures.shared import facets, first, wrapped
@@ -28,8 +27,8 @@ def degree_distributions(design: Design) -> list[Plate]:
     figure, axes = facets(list(arms), "Degree", "Nodes")
     figure.set_figheight(1.9)
     for panel, arm in zip(axes, arms.values(), strict=True):
-        request = Request(str(arm.family), LARGE_GRAPH, EDGES_AN_AGENT * LARGE_GRAPH, exact=False)
-        counts = np.array(nx.degree_histogram(to_networkx(generate(size_family(request), seed=0))))
+        graph = family_graph(str(arm.family), LARGE_GRAPH, EDGES_AN_AGENT * LARGE_GRAPH)
+        counts = np.array(nx.degree_histogram(graph))
         steps = np.arange(len(counts) + 1) - 0.5
         panel.stairs(counts, steps, fill=True, color=design.colours[arm.topology])
         panel.locator_params(axis="x", integer=True)

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
+from plurality.prose import counted
 from plurality.report.parts import Plate
 from plurality.report.signalling.design import Arm
 from plurality.report.signalling.figures.shared import wrapped
-from plurality.report.signalling.wording import counted
 from plurality.report.style import PAGE_WIDTH, panels
 from plurality.saved import Json
 
