@@ -48,8 +48,8 @@ def test_stacked_training_equals_the_plain_game_played_in_sequence(choice, batch
 
 
 def late_reward(recipe):
-    population = Population.fresh(GameSettings(recipe=recipe, message_length=2), 8, seed=0)
-    curves = train_population(population, pictures(200), [(0, 1), (2, 3), (4, 5), (6, 7)], 200 * 32, seed=0)
+    population = Population.fresh(GameSettings(recipe=recipe, message_length=2, batch_size=16), 12, seed=0)
+    curves = train_population(population, pictures(200), np.arange(12).reshape(6, 2), 200 * 16, seed=0)
     return curves.rewards()[:, -3:].mean()
 
 
@@ -58,7 +58,7 @@ def test_pairs_learn_through_the_channel_and_only_through_it(recipe, monkeypatch
     assert late_reward(recipe) > 0.4
     listen = Agent.listen
     monkeypatch.setattr(Agent, "listen", lambda self, symbols: listen(self, torch.ones_like(symbols)))
-    assert late_reward(recipe) == pytest.approx(0.25, abs=0.02)  # four standard errors
+    assert late_reward(recipe) == pytest.approx(0.25, abs=0.023)  # four standard errors
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,9 @@ def test_impossible_training_is_refused(count, schedule, games, message):
         train_population(Population.fresh(SMALL, 2, seed=0), pictures(count), schedule, games, seed=0)
 
 
-def test_a_batch_must_hold_its_shared_candidates():
+def test_impossible_batches_are_refused():
+    with pytest.raises(ValidationError, match="at most 4096"):
+        GameSettings(batch_size=1024, candidates=5, distractors="independent")
     with pytest.raises(ValidationError, match="batch_size must be at least candidates"):
         GameSettings(batch_size=3)
     assert GameSettings(batch_size=3, distractors="independent").candidates == 4

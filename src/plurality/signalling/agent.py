@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from plurality.settings import InputError
+from plurality.signalling.lstm import Lstm, one_hot
 from plurality.signalling.settings import PICTURE_SIZES, GameSettings
 from plurality.signalling.weights import CHANNELS, HIDDEN, Tensors
 
@@ -55,10 +56,6 @@ def sample(log_probabilities: Tensor, uniform: Tensor) -> Tensor:
     tensor([0, 1, 2])
     """
     return (log_probabilities.exp().cumsum(-1)[..., :-1] <= uniform[..., None]).sum(-1)
-
-
-def one_hot(indices: Tensor, count: int) -> Tensor:
-    return indices[..., None] == torch.arange(count, device=indices.device)
 
 
 def _once(*tensors: Tensor) -> tuple[Tensor, ...]:
@@ -107,15 +104,14 @@ class Agent:
             hidden = cell = self._batch_norm("vector", vectors[:, :, None])[:, :, 0]
         else:
             hidden, cell = vectors, torch.zeros_like(vectors)
-        gate_weights = self._gate_weights()
+        lstm = Lstm(self.head, hidden, cell, self.game.message_length, self.precision)
         start = self.game.vocabulary
         symbol = torch.full(vectors.shape[:2], start, device=vectors.device)
         log_probability = entropy = length = torch.zeros_like(vectors[..., 0])
         symbols = []
         for position in range(self.game.message_length):
             speaking = symbol != END
-            hidden, cell = self._lstm(gate_weights, symbol, hidden, cell)
-            policy = (hidden @ self.head["output"] + self.head["output_bias"]).log_softmax(-1)
+            policy = (lstm.step(symbol) @ self.head["output"] + self.head["output_bias"]).log_softmax(-1)
             symbol = policy.argmax(-1) if uniform is None else sample(policy.detach(), uniform[..., position])
             symbol = symbol.where(speaking, END)
             symbols.append(symbol)
@@ -127,12 +123,11 @@ class Agent:
 
     def listen(self, symbols: Tensor) -> Tensor:
         """Messages (A, N, L) to the hidden state (A, N, HIDDEN) at their first END or last symbol."""
-        gate_weights = self._gate_weights()
-        heard = hidden = cell = self.head["recurrent"].new_zeros(*symbols.shape[:2], HIDDEN)
+        heard = self.head["recurrent"].new_zeros(*symbols.shape[:2], HIDDEN)
+        lstm = Lstm(self.head, heard, heard, symbols.shape[-1], self.precision)
         listening = torch.ones_like(symbols[..., 0], dtype=torch.bool)
         for symbol in symbols.unbind(-1):
-            hidden, cell = self._lstm(gate_weights, symbol, hidden, cell)
-            heard = hidden.where(listening[..., None], heard)
+            heard = lstm.step(symbol).where(listening[..., None], heard)
             listening = listening & (symbol != END)
         return heard
 
@@ -163,16 +158,3 @@ class Agent:
         gain = scale * (variance + NORM_EPSILON).rsqrt()
         gain, offset = _once(gain, shift - mean * gain)
         return x * gain[:, None] + offset[:, None]
-
-    def _gate_weights(self) -> Tensor:
-        """One matrix from [hidden state, one-hot symbol] to the gates, with the embedding folded in."""
-        head = self.head
-        by_symbol = head["embedding"] @ head["input"] + head["input_bias"] + head["recurrent_bias"]
-        return torch.cat([head["recurrent"].to(self.precision), by_symbol.to(self.precision)], 1)
-
-    def _lstm(self, weights: Tensor, symbol: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-        symbols = one_hot(symbol, weights.shape[1] - HIDDEN)
-        inputs = torch.cat([hidden.to(self.precision), symbols.to(self.precision)], -1)
-        admit, keep, candidate, emit = (inputs @ weights).to(cell.dtype).chunk(4, -1)
-        cell = keep.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
-        return emit.sigmoid() * cell.tanh(), cell

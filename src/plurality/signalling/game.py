@@ -8,7 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from plurality.signalling.agent import Agent, one_hot, sample, to_pixels
+from plurality.signalling.agent import Agent, sample, to_pixels
+from plurality.signalling.lstm import one_hot
 from plurality.signalling.settings import GameSettings
 from plurality.signalling.weights import HIDDEN, Part, pack, unpack
 

@@ -16,7 +16,7 @@ from filelock import FileLock
 from torch import Tensor
 from torch.utils._pytree import tree_flatten, tree_leaves, tree_unflatten
 
-from plurality.signalling import agent, game, weights
+from plurality.signalling import agent, game, lstm, weights
 from plurality.signalling.game import Batch, Player
 from plurality.signalling.settings import GameSettings
 
@@ -32,9 +32,8 @@ OPTIONS = {
 }
 
 # Read on import, so that a library is named after the code that is running even if the files change later.
-_SOURCE = b"".join(
-    Path(str(file)).read_bytes() for file in (agent.__file__, game.__file__, weights.__file__, __file__)
-)
+_FILES = (agent.__file__, game.__file__, lstm.__file__, weights.__file__, __file__)
+_SOURCE = b"".join(Path(str(file)).read_bytes() for file in _FILES)
 
 
 def compile_step(settings: GameSettings, precision: torch.dtype, example: Arguments) -> Step:

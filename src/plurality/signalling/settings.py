@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from plurality.settings import Settings
 
 PICTURE_SIZES = {"compact": 32, "authors": 64}
+MAX_BATCH_PICTURES = 4096
 
 
 class GameSettings(Settings):
@@ -34,9 +35,11 @@ class GameSettings(Settings):
     """Of matrix products. `auto` is bfloat16 where the hardware has it."""
 
     @model_validator(mode="after")
-    def _batch_holds_the_candidates(self) -> Self:
+    def _check_batch(self) -> Self:
         if self.distractors == "shared" and self.batch_size < self.candidates:
             raise ValueError("with shared distractors, batch_size must be at least candidates")
+        if self.distractors == "independent" and self.batch_size * self.candidates > MAX_BATCH_PICTURES:
+            raise ValueError(f"batch_size × candidates must be at most {MAX_BATCH_PICTURES}")
         return self
 
 

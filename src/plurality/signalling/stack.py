@@ -21,8 +21,8 @@ from plurality.signalling.population import Population
 from plurality.signalling.settings import GameSettings
 from plurality.signalling.weights import ALIGNMENT, Tensors
 
-# Wide enough to hide the cost of calling each product, narrow enough to stay in the processor's cache.
-WIDTHS = {("cpu", "compact"): 4, ("cpu", "authors"): 1, ("cuda", "compact"): 32, ("cuda", "authors"): 16}
+# Wide enough to hide the cost of calling each product, narrow enough for a few cells to fill.
+WIDTHS = {("cpu", "compact"): 6, ("cpu", "authors"): 1, ("cuda", "compact"): 32, ("cuda", "authors"): 16}
 
 
 @dataclass(frozen=True)
