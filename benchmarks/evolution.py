@@ -1,6 +1,8 @@
 """NEAT beside neat-python, and the `tuned` settings on seeds and tasks that they were not tuned on.
 
-Tuning used seeds from 1,000,000 upwards. Times are CPU seconds of one core, except the command's.
+Tuning used seeds from 1,000,000 upwards. No setting was tuned on the CSV tasks, but a poor first score on
+counting prompted the coding of few-valued targets, which was then chosen on three other tasks. Both systems
+get that coding. Times are CPU seconds of one core, except the command's.
 """
 
 import json
