@@ -29,7 +29,8 @@ _DECIMAL_COMMA = re.compile(r"([;|\t]\s*|^\s*\S+\s+\S+\s+)[-+]?[\d.]+,\d+")
 _ONE_MARK_THEN_THREE_DIGITS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMBER_WITH_DECIMAL = {
     mark: re.compile(
-        rf"[-+]?((\d+|[1-9]\d{{0,2}}([{group}'\s]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?",
+        rf"[-+]?((\d+([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?"
+        rf"|[1-9]\d{{0,2}}([{group}'\s]\d{{3}})+([{mark}]\d*)?)",  # grouped digits take no exponent
         re.ASCII,
     )
     for mark, group in (".,", ",.")
