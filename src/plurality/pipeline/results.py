@@ -60,10 +60,12 @@ def is_drawn(plan: Plan, layout: Layout, found: Survey) -> bool:
 
 def draw(layout: Layout) -> None:
     """Draw beside the folder and move in file by file, so that a failure leaves the last report whole."""
-    from plurality.report.write import write_report
-
     manifest, finished = _read_saved(layout)
     study = _assemble(manifest, finished)
+    # Before the code is loaded, so that an edit made while it draws cannot pass for drawn.
+    key = _drawing_key(manifest, finished, study.outdated_stages)
+    from plurality.report.write import write_report
+
     draft = layout.workspace / "draft"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
@@ -82,7 +84,7 @@ def draw(layout: Layout) -> None:
         (layout.results / folder.name).mkdir(exist_ok=True)
     for name in files:
         link(draft / name, layout.results / name)
-    write_sealed(stamp, {"key": _drawing_key(manifest, finished, study.outdated_stages), "files": files})
+    write_sealed(stamp, {"key": key, "files": files})
     shutil.rmtree(draft)
 
 
