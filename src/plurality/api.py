@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import networkx as nx
 import numpy as np
@@ -15,6 +15,7 @@ from plurality.graphs.networks import society_of
 from plurality.graphs.recipe import Centrality
 from plurality.layout import Layout
 from plurality.pipeline.results import load_saved
+from plurality.report.files import without_apostrophes
 from plurality.saved import SavedPopulation
 from plurality.scenes.pictures import make_pictures
 from plurality.settings import InputError
@@ -75,7 +76,9 @@ def load_tables(results: Path | str) -> dict[str, pd.DataFrame]:
     if not (paths := sorted(Path(results).glob("tables/*.csv"))):
         raise InputError(f"{results} holds no tables. Name a finished study's folder, as in results/quick.")
     return {
-        path.stem: pd.read_csv(path, dtype=NAME_COLUMNS, keep_default_na=False, na_values="")
+        path.stem: without_apostrophes(
+            pd.read_csv(path, dtype=NAME_COLUMNS, keep_default_na=False, na_values="")
+        )
         for path in paths
     }
 
@@ -113,6 +116,10 @@ def train_on_graph(
     graph: nx.Graph, centrality: Centrality = "degree", seed: int = 0, **settings: Any
 ) -> Community:
     """Train an agent for each node, here and now. `settings` are those under `signalling` in a study."""
+    if centrality not in get_args(Centrality):
+        raise InputError(
+            f"There is no centrality {centrality!r}. Choose from {', '.join(get_args(Centrality))}."
+        )
     design = validate(Design, nest(settings), {})
     society = society_of(graph, centrality, design, seed)
     design.pictures.check(design.pictures_needed)

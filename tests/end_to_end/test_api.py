@@ -41,6 +41,8 @@ def test_a_wrong_choice_lists_the_right_ones(original):
         api.load_population(original.results, "star")
     with pytest.raises(InputError, match="Did you mean vocabulary"):
         api.train_on_graph(nx.path_graph(2), vocabluary=5)
+    with pytest.raises(InputError, match="Choose from pagerank, degree"):
+        api.train_on_graph(nx.path_graph(2), "Degree")
 
 
 def test_the_examples_in_the_docs_run(empty):

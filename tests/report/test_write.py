@@ -12,8 +12,12 @@ import pandas as pd
 import pytest
 from safetensors.numpy import save_file
 
-from plurality.report.files import write_table
+from plurality.report.files import without_apostrophes, write_table
+from plurality.report.signalling.comparisons import with_references
+from plurality.report.signalling.design import Design
+from plurality.report.signalling.figures.graphs import graphs_and_crossplay
 from plurality.report.signalling.messages import write_messages
+from plurality.report.signalling.methods import methods, scope
 from plurality.report.write import write_report
 from plurality.saved import SavedStudy
 from tests.report import simulated
@@ -135,6 +139,37 @@ def test_only_formulas_are_escaped(tmp_path):
     table = pd.read_csv(tmp_path / "table.csv", keep_default_na=False)
     assert list(table["'=name"]) == ["'=A1", "'+x", "'-2+3", "' @a", "'\tb", "-1", "-0.5", "a=b", ""]
     assert set(table["value"]) == {-1.5}
+    assert list(without_apostrophes(table)["=name"]) == [name or "" for name in names]
+
+
+def test_a_sweep_over_mappings_names_only_what_it_changes():
+    sweep = {"pairings": [4, {"per_agent": 1}], "evaluation": [{"games": 64}]}
+    design = Design(simulated.study(**SMALL, topologies=["ring"], controls=[], sweep=sweep))
+    assert [arm.label for arm in design.arms] == [
+        "ring / degree / pairings=4 / evaluation.games=64",
+        "ring / degree / pairings.per_agent=1.0 / evaluation.games=64",
+    ]
+    assert design.main == design.arms[:1]
+    assert "We swept pairings over 4 and (per_agent 1)." in methods(design)
+
+
+def test_a_sweep_without_graphs_compares_its_values():
+    design = Design(simulated.study(**SMALL, topologies=[], sweep={"vocabulary": [20, 5]}))
+    compared = {(each.arm.label, each.against.label) for each in with_references(design, design.grid)}
+    assert compared == {("random-pairing / vocabulary=5", "random-pairing / vocabulary=20")}
+
+
+def test_equal_success_has_one_colour_in_every_matrix():
+    study = simulated.edited(simulated.study(**SMALL), "language", lambda *_: {"success": [[0.25] * 8] * 8})
+    (plate,) = graphs_and_crossplay(Design(study))
+    assert len({image.to_rgba(0.25) for axes in plate.figure.axes for image in axes.images}) == 1
+
+
+def test_the_page_says_when_a_graph_is_not_the_papers():
+    graphs = ["erdos-renyi", {"name": "tangled", "family": "watts-strogatz", "rewiring": 0.9}]
+    design = Design(simulated.study(**SMALL, topologies=graphs))
+    assert "rewiring 0.9 in tangled (paper: 0.15)" in scope(design)
+    assert "erdos-renyi and tangled (family watts-strogatz, rewiring 0.9)" in methods(design)
 
 
 def test_a_study_without_signalling_still_has_the_fixed_files(tmp_path):
@@ -155,6 +190,7 @@ def test_a_study_without_signalling_still_has_the_fixed_files(tmp_path):
         {"topologies": ["star"], "centralities": ["uniform"], "controls": [], "agents": 2, "pairings": 1},
         {"topologies": [], "controls": ["untrained"]},
         {"topologies": [], "controls": [], "extra_arms": [{"name": "x", "topology": "random-pairing"}]},
+        {"topologies": [], "extra_arms": [{"name": "x", "topology": "ring", "centrality": "degree"}]},
     ],
 )
 def test_the_smallest_studies_get_a_report(settings, tmp_path):
@@ -164,6 +200,15 @@ def test_the_smallest_studies_get_a_report(settings, tmp_path):
     assert "These pictures have no factors" in Page(written(study, tmp_path)).text
     assert "nan" not in (tmp_path / "metrics.json").read_text().lower()
     assert "nan" not in Page(tmp_path).text.split()
+
+
+def test_the_page_says_when_only_some_arms_lack_factors(tmp_path):
+    def without_factors(population, data):
+        return {"factors": {}, "levels": {}} if population.family else {}
+
+    study = simulated.study(**SMALL, topologies=["ring"], controls=["untrained"])
+    page = Page(written(simulated.edited(study, "language", without_factors), tmp_path))
+    assert "Some arms' pictures have no factors" in page.text
 
 
 def test_messages_are_json_lines_in_safe_and_distinct_folders(tmp_path):

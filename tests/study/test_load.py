@@ -54,6 +54,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(load, text):
         (CLEAN + "  topologies: [ring, ring]", "ring appears twice"),
         (CLEAN + "  encoder: compact", 'line 6: not valid YAML: found duplicate key "encoder"'),
         (CLEAN + "  Encoder: compact", "line 6: encoder is set twice"),
+        (CLEAN + "signalling.encoder: compact", "line 6: signalling.encoder is set twice"),
         (CLEAN + "  pairings: 6,400", "line 6: 6,400 could hold a decimal comma"),
         (CLEAN + "parity: {add_node: [0,01, 0,1]}", "line 6: 0,01 could be one number or two"),
         (CLEAN + "\tseeds: 2", "line 6: not valid YAML"),

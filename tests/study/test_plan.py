@@ -1,7 +1,11 @@
-import pytest
+from pathlib import Path
 
-from plurality.layout import BUILT_IN_STUDIES, SHIPPED
+import pytest
+from PIL import Image
+
+from plurality.layout import BUILT_IN_STUDIES, SHIPPED, Layout
 from plurality.pipeline.plan import make_plan
+from plurality.pipeline.run import survey_study
 from plurality.settings import InputError
 from plurality.study.load import load_study
 from tests.end_to_end.project import stages
@@ -76,6 +80,9 @@ def test_a_default_written_out_keeps_its_keys():
         ("sweep: {vocabluary: [5]}", "Did you mean vocabulary?"),
         ("sweep: {vocabulary: [1]}", "greater than or equal to 2"),
         ("extra_arms: [{name: x, topology: ring}]", "needs a topology and a centrality"),
+        ("extra_arms: [{name: x, topology: {file: untrained.csv}, centrality: degree}]", "a control's name"),
+        ("sweep: {temperature: [2030-01-02]}", "should be a number"),
+        ("topologies: [{file: ~club.csv}]", "Cannot read"),
         ("pictures: {held_out: 8}", "Too few pictures"),
         ("batch_size: 2", "candidates"),
         ("seeds: 1000000", "limit of 50,000 cells"),
@@ -84,3 +91,46 @@ def test_a_default_written_out_keeps_its_keys():
 def test_an_impossible_study_is_refused(signalling, message):
     with pytest.raises(InputError, match=message):
         plan(signalling)
+
+
+def test_swept_mappings_become_one_column_a_setting():
+    swept = plan("controls: [], sweep: {pairings: [8, {per_agent: 2}], pictures: [{}, {train: 50}]}")
+    assert list(swept.manifest["populations"][0]["variant"]) == [
+        "pairings",
+        "pairings.per_agent",
+        "pictures.train",
+    ]
+    assert arms(swept) == [
+        ("ring", 8, None, 4000),
+        ("ring", 8, None, 50),
+        ("ring", None, 2, 4000),
+        ("ring", None, 2, 50),
+    ]
+
+
+def test_one_value_spelt_twice_is_one_arm():
+    assert arms(plan("sweep: {temperature: [1, 1.0]}")) == [("ring", 1), ("random-pairing", 1)]
+
+
+@pytest.fixture
+def animals(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for shade, animal in enumerate(("cats", "dogs")):
+        (tmp_path / animal / "train").mkdir(parents=True)
+        for number in range(20):
+            Image.new("L", (4, 4), shade).save(tmp_path / animal / "train" / f"{number}.png")
+
+
+@pytest.mark.usefixtures("animals")
+def test_swept_folders_of_one_name_stay_two_arms():
+    swept = plan("batch_size: 4, controls: [], sweep: {pictures.folder: [cats/train, dogs/train]}")
+    assert arms(swept) == [("ring", "cats/train"), ("ring", "dogs/train")]
+    alone = plan("batch_size: 4, pictures: {folder: cats/train}")
+    assert alone.manifest["settings"]["signalling"]["pictures"]["folder"] == "train"
+
+
+@pytest.mark.usefixtures("animals")
+def test_a_study_cannot_take_its_own_figures_for_pictures():
+    with pytest.raises(InputError, match="figures would count as pictures"):
+        survey_study(plan("batch_size: 4, pictures: {folder: .}"), Layout(Path(), "study"))
+    assert survey_study(plan("batch_size: 4, pictures: {folder: cats}"), Layout(Path(), "study"))[1].pending

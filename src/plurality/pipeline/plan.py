@@ -1,6 +1,7 @@
 """Turning a study into the cells that it needs."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -37,12 +38,13 @@ class Plan:
 
 
 def make_plan(study: Study) -> Plan:
-    planner = _Planner()
+    planner = _Planner(_short_names(study.settings))
     signalling, parity = study.settings.signalling, study.settings.parity
+    populations = list(planner.populations(signalling)) if signalling else []  # checks the swept values too
     manifest = {
         "study": study.name,
-        "settings": _portable(study.settings.model_dump()),
-        "populations": list(planner.populations(signalling)) if signalling else [],
+        "settings": planner.portable(study.settings),
+        "populations": populations,
         "runs": list(planner.runs(parity)) if parity else [],
     }
     return Plan(study.source, planner.cells, manifest)
@@ -55,19 +57,24 @@ def manifest_cells(manifest: Json) -> Iterator[str]:
 
 
 class _Planner:
-    def __init__(self) -> None:
+    def __init__(self, file_names: Mapping[Path, str]) -> None:
+        self.file_names = file_names
         self.cells: dict[str, Cell] = {}
         # Cached for one plan only: the files may have changed by the next.
         self.fingerprint = cache(stage_fingerprint)
         self.content_digest = cache(content_digest)
         self.count_pictures = cache(PictureSettings.check)
 
+    def portable(self, settings: Settings) -> Any:
+        """As JSON, with users' files by name alone: a manifest travels, and says nothing of this machine."""
+        return json.loads(json.dumps(settings.model_dump(), default=self.file_names.__getitem__))
+
     def populations(self, study: SignallingStudy) -> Iterator[Json]:
         _refuse_beyond_limit(count_grid_arms(study) * study.seeds * 3)
         arms = list_arms(study)
         varied = varied_settings(study, arms)
         for arm in arms:
-            written = _portable(arm.design.model_dump())
+            written = self.portable(arm.design)
             labels = {
                 "topology": arm.name,
                 "family": arm.topology and arm.topology.family,
@@ -152,6 +159,20 @@ def _refuse_beyond_limit(cells: int) -> None:
         )
 
 
-def _portable(settings: Json) -> Any:
-    """As JSON, with users' files by name alone: a manifest travels, and says nothing of this machine."""
-    return json.loads(json.dumps(settings, default=lambda path: path.name))
+def _short_names(settings: Settings) -> dict[Path, str]:
+    """Each of the user's files by its name, after enough folders to tell cats/train from dogs/train."""
+    paths = set(_paths_in(settings.model_dump()))
+    return {
+        path: os.path.relpath(
+            path, os.path.commonpath([each.parent for each in paths if each.name == path.name])
+        )
+        for path in paths
+    }
+
+
+def _paths_in(value: object) -> Iterator[Path]:
+    if isinstance(value, Path):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _paths_in(item)

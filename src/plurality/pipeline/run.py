@@ -78,6 +78,7 @@ def load_run(workspace: Path) -> Run:
 
 def survey_study(plan: Plan, layout: Layout, fresh: bool = False) -> tuple[Store, Survey]:
     """`fresh` distrusts what is there rather than deleting it: nothing is lost until it is replaced."""
+    _refuse_results_among_pictures(plan, layout)
     distrusted = _unfinished_fresh(layout)
     if fresh:
         store = Store(layout)
@@ -104,6 +105,15 @@ def sole_run(layout: Layout) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _refuse_results_among_pictures(plan: Plan, layout: Layout) -> None:
+    for folder in {Path(cell.files["folder"]) for cell in plan.cells.values() if "folder" in cell.files}:
+        if layout.results.resolve().is_relative_to(folder.resolve()):
+            raise InputError(
+                f"{layout.results} lies within the picture folder {folder}, so its figures would count as "
+                "pictures. Move the pictures into a folder of their own."
+            )
 
 
 def _unfinished_fresh(layout: Layout) -> dict[str, list[str]]:

@@ -13,11 +13,24 @@ FORMULA = r"^(?![+-]?\d+(?:\.\d+)?$)(?=\s*[=+\-@]|[\t\r])"
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """Text that starts like a formula gets an apostrophe before it."""
-    text = table.select_dtypes(exclude=["number", "bool"])
-    values = [*table.columns, *(value for _, column in text.items() for value in column.unique())]
-    escaped = {value: f"'{value}" for value in values if isinstance(value, str) and re.match(FORMULA, value)}
-    safe = table.replace(escaped).rename(columns=escaped) if escaped else table
+    safe = _reworded(table, {text: f"'{text}" for text in _texts(table) if re.match(FORMULA, text)})
     safe.to_csv(path, index=False, lineterminator="\n", float_format="%.6g")
+
+
+def without_apostrophes(table: pd.DataFrame) -> pd.DataFrame:
+    """A table that `write_table` wrote, with its names as the user gave them."""
+    escaped = (text for text in _texts(table) if text.startswith("'") and re.match(FORMULA, text[1:]))
+    return _reworded(table, {text: text[1:] for text in escaped})
+
+
+def _texts(table: pd.DataFrame) -> list[str]:
+    columns = table.select_dtypes(exclude=["number", "bool"]).items()
+    values = [*table.columns, *(value for _, column in columns for value in column.unique())]
+    return [value for value in values if isinstance(value, str)]
+
+
+def _reworded(table: pd.DataFrame, changes: dict[str, str]) -> pd.DataFrame:
+    return table.replace(changes).rename(columns=changes) if changes else table
 
 
 def write_figure(plate: Plate, folder: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from plurality.graphs.settings import Centrality, Topology, structure_of
 from plurality.study.model import REWIRED, Design, SignallingStudy
-from plurality.study.nested import Json, merge, nest
+from plurality.study.nested import Json, flatten, merge, nest
 from plurality.study.validation import validate
 
 
@@ -34,8 +34,7 @@ def list_arms(study: SignallingStudy) -> list[Arm]:
     arms: list[Arm] = []
     for values in product(*study.sweep.values()):
         design = _changed(study, dict(zip(study.sweep, values, strict=True)), "signalling.sweep")
-        # A sweep of `agents` gives a file's graph the same arm for every value.
-        arms += [arm for arm in _grid(study, design) if "agents" not in study.sweep or arm not in arms]
+        arms += _grid(study, design)
     first_values = {name: values[0] for name, values in study.sweep.items()}
     for extra in study.extra_arms:
         design = _changed(study, first_values | extra.changes, f"the extra arm {extra.name}")
@@ -43,22 +42,26 @@ def list_arms(study: SignallingStudy) -> list[Arm]:
         arms.append(
             Arm(name, _sized(design, extra.topology), extra.topology, extra.centrality, extra=extra.name)
         )
-    return arms
+    # Two values can give one arm: 1 and 1.0, or any two of `agents` on a file's graph.
+    return list(dict.fromkeys(arms))
 
 
 def varied_settings(study: SignallingStudy, arms: list[Arm]) -> list[str]:
     """The dotted names of the settings that tell arms apart."""
-    names = [*study.sweep, *(name for extra in study.extra_arms for name in extra.changes)]
+    swept = (flatten({name: value}) for name, values in study.sweep.items() for value in values)
+    changes = [*swept, *(extra.changes for extra in study.extra_arms)]
+    names = [name for change in changes for name, value in change.items() if value != {}]
     if len({arm.design.agents for arm in arms}) > 1:
         names.append("agents")
     return list(dict.fromkeys(names))
 
 
 def value_of(settings: Json, dotted: str) -> Any:
+    """None where the setting takes its other form, as `pairings` does beside `pairings.per_agent`."""
     value: Any = settings
     for name in dotted.split("."):
         value = value.get(name) if isinstance(value, dict) else None
-    return value
+    return None if isinstance(value, dict) else value
 
 
 def _grid(study: SignallingStudy, design: Design) -> Iterator[Arm]:

@@ -60,6 +60,8 @@ class ExtraArm(Settings):
     def _is_a_graph_or_a_control(self) -> Self:
         if bool(self.topology) == bool(self.control) or bool(self.topology) != bool(self.centrality):
             raise ValueError("an extra arm needs a topology and a centrality, or else a control alone")
+        if self.topology and self.topology.name in (RANDOM_PAIRING, UNTRAINED):
+            raise ValueError(f"{self.topology.name} is a control's name. Give the graph another")
         return self
 
 

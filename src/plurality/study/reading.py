@@ -12,7 +12,7 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.tokens import FlowEntryToken
 
 from plurality.settings import InputError
-from plurality.study.nested import Json, merge, nest
+from plurality.study.nested import Json, flatten, merge, nest
 
 MOST_BYTES = 1 << 20
 DEEPEST = 12
@@ -101,12 +101,14 @@ class _Reader:
             lines = value.lc.data
             return [self._entry(item, f"{name}.{index}", lines[index][0]) for index, item in enumerate(value)]
         if isinstance(value, CommentedMap):
-            lines, plain = value.lc.data or {}, {}
+            lines, plain, taken = value.lc.data or {}, {}, set[str]()
             for written_key, item in value.items():
                 key, key_line = _plain_key(written_key), lines.get(written_key, [line])[0]
-                if key in plain:
-                    raise InputError(f"{self._place(key_line)}: {key} is set twice.")
                 plain[key] = self._entry(item, f"{name}.{key}".lstrip("."), key_line)
+                names = {key, *flatten({key: plain[key]})}  # `a.b: 1` and `a: {b: 2}` set the same
+                if twice := names & taken:
+                    raise InputError(f"{self._place(key_line)}: {min(twice)} is set twice.")
+                taken |= names
             return nest(plain)
         return self._scalar(value, name, line)
 
@@ -119,7 +121,8 @@ class _Reader:
         if value is None:
             return None
         if key in PATH_KEYS:
-            return (self.folder / Path(str(value).strip().replace("\\", "/")).expanduser()).absolute()
+            path = Path(str(value).strip().replace("\\", "/"))
+            return (self.folder / (path.expanduser() if path.parts[:1] == ("~",) else path)).absolute()
         if key in TEXT_KEYS:
             return str(value).strip()
         if not isinstance(value, str):

@@ -173,12 +173,13 @@ def _language(design: Design) -> Section:
     factors = language.factor_measures(design)
     speaker = next((arm for arm in reversed(design.main) if not arm.control), leading_arm(design))
     paragraphs = ["All measures are of greedy messages for held-out pictures, before any fine-tuning."]
-    if factors:
+    if speaker.populations[0].language["factors"]:
         paragraphs.append(_what_is_named(speaker))
-    else:
+    if not all(arm.populations[0].language["factors"] for arm in design.arms):
+        which = "Some arms'" if factors else "These"
         paragraphs.append(
-            "These pictures have no factors, so topographic similarity, disentanglement, mutual information, "
-            "accuracy by factor and the probes are left out."
+            f"{which} pictures have no factors, so their topographic similarity, disentanglement, mutual "
+            "information, accuracy by factor and probes are left out."
         )
     plates = [pictures.lexicon(speaker), *factors, language.language_measures(design)]
     return Section("What the agents say", paragraphs, plates)
@@ -193,7 +194,7 @@ def _what_is_named(arm: Arm) -> str:
         f"{mean(factor, 'entropy'):.2f} bits in {factor}"
         for factor in arm.populations[0].language["factors"]
     ]
-    return f"Beyond chance, a message in {arm.label} carries on average {listed(amounts)}." if amounts else ""
+    return f"Beyond chance, a message in {arm.label} carries on average {listed(amounts)}."
 
 
 def _crossplay(design: Design) -> list[Section]:

@@ -29,6 +29,7 @@ def checks(design: Design) -> list[Section]:
         tables["Total variation between the chances of being drawn"] = shifts.map(
             lambda cell: cell if isinstance(cell, str) else "" if math.isnan(cell) else f"{cell:.1%}"
         )
+    if not all(arm.control for arm in design.main):
         paragraphs.insert(0, _sampling_sentence(design))
     return [Section("What could explain the results", paragraphs, [reward_by_exposure(design)], tables)]
 

@@ -44,8 +44,9 @@ def references(design: Design, arm: Arm) -> list[Arm]:
 
 
 def with_references(design: Design, arms: Sequence[Arm]) -> list[Comparison]:
-    """The grid's controls are only compared against. An extra arm is always some question of its own."""
-    asked = [arm for arm in arms if arm.trained and (arm.extra or not arm.control)]
+    """Beside a graph, the grid's controls are only compared against. An extra arm always asks a question."""
+    graphless = all(arm.control for arm in design.grid)
+    asked = [arm for arm in arms if arm.trained and (arm.extra or graphless or not arm.control)]
     return compare(design, [(arm, other) for arm in asked for other in references(design, arm)])
 
 

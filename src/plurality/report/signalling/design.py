@@ -75,7 +75,10 @@ def populations_of(arms: Iterable[Arm]) -> list[Population]:
 
 class Design:
     def __init__(self, study: SavedStudy) -> None:
-        self.sweep: Json = (study.settings.get("signalling") or {}).get("sweep") or {}
+        written: Json = study.settings.get("signalling") or {}
+        self.sweep: Json = written.get("sweep", {})
+        self.topologies: dict[str, Json] = {each["name"]: each for each in written.get("topologies", [])}
+        """The grid's, each with its family or file and the parameters that the user gave."""
         self.seeds = sorted({population.seed for population in study.populations})
         members: dict[Hashable, list[SavedPopulation]] = defaultdict(list)
         for saved in study.populations:
@@ -139,7 +142,8 @@ class Design:
 
     def _arm(self, populations: list[SavedPopulation]) -> Arm:
         first = populations[0]
-        shown = [key for key in first.variant if key in self.sweep]
+        known = (key for key, value in first.variant.items() if value is not None)
+        shown = [key for key in known if key in self.sweep or key.partition(".")[0] in self.sweep]
         if first.family is None and "agents" in first.variant and "agents" not in shown:
             shown.append("agents")  # there is a control for each size
         values = [f"{key}={first.variant[key]}" for key in shown]
@@ -155,13 +159,10 @@ class Design:
         )
 
     def _at_first_values(self) -> list[Arm]:
-        def departures(arm: Arm) -> int:
-            # The fewest need not be none: a user's graph keeps its own size while `agents` is swept.
-            return sum(arm.variant.get(key) != values[0] for key, values in self.sweep.items())
-
+        """A manifest lists the grid in the order of the swept values."""
         leading = [arm for arm in self.grid if not arm.control] or self.grid
         alternatives = grouped(leading, lambda arm: join(arm.topology, arm.centrality))
-        chosen = [min(arms, key=departures) for arms in alternatives.values()]
+        chosen = [arms[0] for arms in alternatives.values()]
         used = {*chosen, *(control for arm in chosen for control in self.controls(arm))}
         return [arm for arm in self.grid if arm in used]
 

@@ -27,6 +27,7 @@ PAPER: Json = {
 }
 """The paper's settings, as we read them."""
 PAPER_SEEDS = 3
+PAPER_GRAPHS: Json = {"edges": PAPER["edges"], "rewiring": 0.15}
 
 DEPARTURES = {
     "games_per_pairing": "{ours} games a pairing (paper: {theirs})",
@@ -66,6 +67,13 @@ def scope(design: Design) -> str:
         )
         for key, theirs in PAPER.items()
         if ours[key] != theirs
+    ]
+    changes += [
+        f"{key} {_shown(value)} in {arms[0].topology} (paper: {theirs})"
+        for arms in design.paper.values()
+        if arms
+        for key, theirs in PAPER_GRAPHS.items()
+        if (value := design.topologies[arms[0].topology].get(key, theirs)) != theirs
     ]
     if arm.populations[0].pictures["source"] != "mujoco":
         changes.append("your own pictures")
@@ -129,20 +137,30 @@ def _training(design: Design, arm: Arm) -> str:
     )
     if graphs:
         centralities = listed(dict.fromkeys(str(each.centrality) for each in graphs))
+        names = dict.fromkeys(_described(design.topologies[each.topology]) for each in graphs)
         rule = (
             f"from a softmax, at temperature {arm.settings['temperature']:g}, over"
             if arm.settings["sampling"] == "softmax"
             else "in proportion to"
         )
         text += (
-            f" On each graph ({listed(dict.fromkeys(each.topology for each in graphs))}), one agent was "
-            f"drawn {rule} its centrality ({centralities}), and its partner from among its neighbours."
+            f" One agent was drawn {rule} its centrality ({centralities}), and its partner from among its "
+            f"neighbours, on {counted(len(names), 'graph')}: {listed(names)}."
         )
     words = {RANDOM_PAIRING: "random pairing", UNTRAINED: "untrained agents"}
     controls = dict.fromkeys(
         words.get(each.topology, "degree-preserving rewirings") for each in design.main if each.control
     )
     return f"{text} For comparison we ran {listed(controls)}." if controls else text
+
+
+def _described(topology: Json) -> str:
+    """
+    >>> _described({"name": "wide", "family": "ring", "degree": 4})
+    'wide (family ring, degree 4)'
+    """
+    details = {key: value for key, value in topology.items() if value not in (topology["name"], "file")}
+    return f"{topology['name']} {_shown(details)}" if details else str(topology["name"])
 
 
 def _evaluation(design: Design, arm: Arm) -> str:
@@ -178,4 +196,6 @@ def _variations(design: Design, arm: Arm) -> str:
 
 
 def _shown(value: object) -> str:
-    return f"{value:,.10g}" if isinstance(value, int | float) else str(value)
+    if isinstance(value, dict):
+        return f"({', '.join(f'{key} {_shown(each)}' for key, each in value.items()) or 'unchanged'})"
+    return f"{value:,.10g}" if type(value) in (int, float) else "none" if value is None else str(value)

@@ -81,10 +81,7 @@ def curves(design: Design) -> pd.DataFrame:
 
 
 def _variant(design: Design, arm: Arm) -> Block:
-    plain = {
-        key: str(value) if isinstance(value, dict | list) else value for key, value in arm.variant.items()
-    }
-    return plain | ({"extra": arm.extra} if design.extras else {})
+    return arm.variant | ({"extra": arm.extra} if design.extras else {})
 
 
 def _entries_to_merge(curves: list[Curves], most_rows: int) -> int:

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize
 from matplotlib.image import AxesImage
 
 from plurality.graphs.networks import family_graph
@@ -54,11 +55,11 @@ def graphs_and_crossplay(design: Design) -> list[Plate]:
     slots = np.array(axes).reshape(bands, 2, columns).transpose(0, 2, 1).reshape(-1, 2)
     populations = [arm.populations[0] for arm in arms.values()]
     successes = [population.matrix("success") for population in populations]
-    limits = min(map(np.min, successes)), max(map(np.max, successes))
+    scale = Normalize(min(map(np.min, successes)), max(map(np.max, successes)))
     for (above, below), arm, population in zip(slots, arms.values(), populations, strict=False):
         above.set_title(wrapped(arm.label, int(14 * side), lines=3), fontsize=8)
         _graph(above, population, design.colours[arm.topology])
-        image = _crossplay(below, population, limits)
+        image = _crossplay(below, population, scale)
     for unused in slots[len(arms) :].flat:
         unused.remove()
     for below in slots[::columns, 1]:
@@ -107,8 +108,8 @@ def _graph(axes: Axes, population: Population, colour: str) -> None:
     axes.set_axis_off()
 
 
-def _crossplay(axes: Axes, population: Population, limits: tuple[float, float]) -> AxesImage:
+def _crossplay(axes: Axes, population: Population, scale: Normalize) -> AxesImage:
     axes.set_xlabel("Receiver")
     axes.locator_params(integer=True, nbins=4, steps=[1, 2, 5, 10])
     success = population.matrix("success")
-    return axes.imshow(success, cmap="cividis", vmin=limits[0], vmax=limits[1], interpolation="none")
+    return axes.imshow(success, cmap="cividis", norm=scale, interpolation="none")
