@@ -50,7 +50,7 @@ def run(
     if study.startswith("-"):  # `plurality run -- --quiet` names no study
         study, extra = "quick", [study, *extra]
     loaded = load_study(study, assignments or [], directory)
-    if dry_run:
+    if dry_run or {"-n", "--dry-run", "--dryrun"}.intersection(extra):
         show_status(loaded, directory, cores=cores, fresh=fresh)
     else:
         run_study(loaded, directory, Launch(cores, profile, extra), fresh)

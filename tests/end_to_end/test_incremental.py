@@ -32,6 +32,7 @@ def test_a_second_run_does_nothing_after_a_move_a_touch_and_losing_snakemakes_st
 def test_status_and_dry_run_count_the_cells_and_write_nothing(empty):
     assert empty.status()["pending"] == TINY_CELLS
     assert "8 of 8 cells to compute" in empty.call("plurality", "run", "tiny.yaml", "--dry-run")
+    assert "8 of 8 cells to compute" in empty.call("plurality", "run", "tiny.yaml", "--fresh", "--", "-n")
     assert not (empty.folder / "results").exists()
 
 

@@ -45,6 +45,12 @@ def test_a_sweep_shares_the_cells_that_its_setting_does_not_reach():
     assert stages(plan("sweep: {evaluation.games: [64, 128]}").cells)["train"] == 2
 
 
+@pytest.mark.parametrize("removal", ["signalling.sweep=null", "signalling.sweep.temperature=null"])
+def test_null_removes_a_sweep(removal):
+    study = load_study("smoke", ["signalling.sweep.temperature=[1, 0.1]", removal])
+    assert study.settings == load_study("smoke").settings
+
+
 def test_controls_match_each_graph_in_size_and_pairings():
     mixed = plan(
         "topologies: [ring, karate-club], controls: [random-pairing, rewired], pairings: {per_agent: 2}"

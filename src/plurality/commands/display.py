@@ -17,6 +17,7 @@ from plurality.pipeline.run import Run
 SECONDS_BETWEEN_LINES = 30
 """Where the output is a file or a pipe."""
 SECONDS_TO_TRUST_THE_CLOCK = 60
+SECONDS_TO_DRAW = 10
 
 
 def follow(run: Run, has_ended: Callable[[], bool]) -> None:
@@ -82,8 +83,5 @@ class _Tally:
         """From the estimate at first, and from the pace of this very run as evidence comes in."""
         done = sum(self.run.seconds[cell] * share for cell, share in self.shares.items())
         left = sum(self.run.seconds.values()) - done
-        return (
-            left
-            * (self.elapsed + SECONDS_TO_TRUST_THE_CLOCK)
-            / (done + SECONDS_TO_TRUST_THE_CLOCK * self.run.cores)
-        )
+        prior = SECONDS_TO_TRUST_THE_CLOCK
+        return left * (self.elapsed + prior) / (done + prior * self.run.cores) + SECONDS_TO_DRAW

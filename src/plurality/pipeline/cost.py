@@ -18,7 +18,7 @@ REFERENCE_SPEEDS = {
     "game/authors/shared": 4e-4,
     "game/authors": 9e-4,
     "language": 3e-5,  # a picture that an agent describes
-    "evolve": 3e-3,  # a member of the population
+    "evolve": 1.5e-3,  # a member of the population
 }
 RECORDS_SAMPLED = 300
 

@@ -62,7 +62,8 @@ class _EarlierRecords:
 
     def what_changed(self, cell: Cell) -> str:
         changes = [list(_changes(cell, record)) for record in self.by_name[f"{cell.stage}/{cell.name}"]]
-        return "; ".join(min(changes, key=len)) if changes else "it is new"
+        changes.sort(key=len)
+        return "; ".join(changes[0]) if changes else "it is new"
 
 
 def _changes(cell: Cell, record: Json) -> Iterator[str]:

@@ -78,7 +78,9 @@ class SignallingStudy(Design):
     @field_validator("sweep", mode="before")
     @classmethod
     def _dotted_names(cls, written: Any) -> Any:
-        return flatten(written) if isinstance(written, dict) else written
+        if not isinstance(written, dict):
+            return {} if written is None else written
+        return {name: values for name, values in flatten(written).items() if values is not None}
 
     @model_validator(mode="after")
     def _arms_are_distinct(self) -> Self:
