@@ -5,6 +5,7 @@ import torch
 from safetensors.numpy import load_file
 from torch.testing import assert_close
 
+from plurality.settings import InputError
 from plurality.signalling import native
 from plurality.signalling.compiler import can_compile
 from plurality.signalling.draws import Phase
@@ -65,6 +66,18 @@ def test_a_library_is_named_after_all_that_decides_its_code(monkeypatch):
         monkeypatch.setattr(owner, name, value)
         paths.append(path())
     assert len(set(paths)) == len(paths)
+
+
+def test_a_step_that_computes_something_else_is_refused():
+    engine = Engine(SMALL, 0, Phase.TRAINING, pictures(20), Runtime("cpu", torch.float32, False, 1))
+    native.check(engine.step, engine.step, engine.example())
+
+    def wrong_choices(sender, receiver, batch):
+        uniform = torch.cat([batch.uniform[..., :-1], 1 - batch.uniform[..., -1:]], -1)
+        return engine.step(sender, receiver, batch._replace(uniform=uniform))
+
+    with pytest.raises(InputError, match="PLURALITY_COMPILE=0"):
+        native.check(wrong_choices, engine.step, engine.example())
 
 
 def test_compilation_needs_a_compiler(monkeypatch):

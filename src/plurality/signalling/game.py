@@ -11,7 +11,7 @@ from torch import Tensor
 from plurality.signalling.agent import Agent, sample, to_pixels
 from plurality.signalling.lstm import one_hot
 from plurality.signalling.settings import GameSettings
-from plurality.signalling.weights import HIDDEN, Part, pack, unpack
+from plurality.signalling.weights import Part, pack, unpack
 
 EXPLORING_MESSAGES = 1_000_000
 ADAM_BETAS = (0.9, 0.999)
@@ -54,10 +54,10 @@ def play(sender: Agent, receiver: Agent, pictures: Tensor, uniform: Tensor) -> t
     # The target is always candidate 0. The receiver samples from scores, so it cannot favour a place.
     seen = receiver.encode(pixels)
     if game.distractors == "shared":
-        candidates = torch.stack([seen.roll(-offset, 1) for offset in range(game.candidates)], 1)
+        candidates = [seen.roll(-offset, 1) for offset in range(game.candidates)]
     else:
-        candidates = seen.view(-1, game.candidates, games, HIDDEN)
-    policy = (candidates * heard[:, None]).sum(-1).mT.log_softmax(-1)  # (A, B, C)
+        candidates = list(seen.split(games, 1))
+    policy = torch.stack([(heard * own).sum(-1) for own in candidates], -1).log_softmax(-1)  # (A, B, C)
     choice = sample(policy.detach(), uniform[..., -1])
     reward = (choice == 0).to(policy.dtype)
 

@@ -9,19 +9,23 @@ import os
 import shlex
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import torch
 from filelock import FileLock
 from torch import Tensor
-from torch.utils._pytree import tree_flatten, tree_leaves, tree_unflatten
+from torch.utils._pytree import tree_flatten, tree_leaves, tree_map, tree_unflatten
 
+from plurality.settings import InputError
 from plurality.signalling import agent, game, lstm, weights
 from plurality.signalling.game import Batch, Player
 from plurality.signalling.settings import GameSettings
 
 Step = Callable[[Player, Player, Batch], Tensor]
 Arguments = tuple[Player, Player, Batch]
+
+ADVICE = "PLURALITY_COMPILE=0 runs the game uncompiled."
 
 OPTIONS = {
     "cpp.threads": 1,
@@ -46,9 +50,32 @@ def compile_step(settings: GameSettings, precision: torch.dtype, example: Argume
         library.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(library.with_suffix(".lock")):  # a second job waits for the first one's work
             if not library.exists():
-                _build(_trace(settings, precision, example), tree_leaves(example), library)
-    runner = torch._C._aoti.AOTIModelContainerRunnerCpu(str(library), 1)
-    return lambda *arguments: runner.run(tree_leaves(arguments))[0]
+                # Checked and then renamed into place, so that no file of a killed job is ever used.
+                unchecked = library.with_suffix(".unchecked")
+                _build(_trace(settings, precision, example), tree_leaves(example), unchecked)
+                check(_load(unchecked), partial(game.step, settings, precision), example)
+                unchecked.replace(library)
+    return _load(library)
+
+
+def check(compiled: Step, plain: Step, example: Arguments) -> None:
+    """Refuses a compiled step whose gradients are not the plain step's: compilers have bugs at odd shapes.
+
+    Rounding can tip a sampled symbol and so change a game. Hence the wide margin, and the several tries.
+    """
+    random = torch.Generator().manual_seed(0)
+    for _ in range(5):
+        batch = example[2]._replace(uniform=torch.rand(example[2].uniform.shape, generator=random))
+        gradients = []
+        for step in (compiled, plain):
+            sender, receiver = tree_map(torch.clone, example[:2])
+            step(sender, receiver, batch)
+            gradients.append(
+                [sender.encoder.mean, sender.head.mean, receiver.encoder.mean, receiver.head.mean]
+            )
+        if all(found.dist(true) <= 0.5 * true.norm() for found, true in zip(*gradients, strict=True)):
+            return
+    raise InputError(f"With these settings the C++ compiler gives wrong results. {ADVICE}")
 
 
 def library_path(settings: GameSettings, precision: torch.dtype, example: Arguments) -> Path:
@@ -63,6 +90,11 @@ def library_path(settings: GameSettings, precision: torch.dtype, example: Argume
     key = hashlib.sha256(_SOURCE + repr(recipe).encode()).hexdigest()[:32]
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return cache / "plurality" / "signalling" / f"{key}.so"
+
+
+def _load(library: Path) -> Step:
+    runner = torch._C._aoti.AOTIModelContainerRunnerCpu(str(library), 1)
+    return lambda *arguments: runner.run(tree_leaves(arguments))[0]
 
 
 def _trace(settings: GameSettings, precision: torch.dtype, example: Arguments) -> torch.fx.GraphModule:
@@ -86,7 +118,6 @@ def _build(graph: torch.fx.GraphModule, tensors: list[Tensor], library: Path) ->
     def quoted_folders(options: BuildOptionsBase) -> list[str]:
         return [shlex.quote(folder) for folder in options._libraries_dirs]
 
-    # Built from nothing and renamed into place, so that no file of a killed job is ever used.
     with (
         fresh_cache(),
         torch.no_grad(),
@@ -96,10 +127,9 @@ def _build(graph: torch.fx.GraphModule, tensors: list[Tensor], library: Path) ->
         try:
             built = aot_compile(graph, tuple(tensors), options=OPTIONS)
         except RuntimeError as error:
-            error.add_note("The game could not be compiled. PLURALITY_COMPILE=0 runs it uncompiled.")
+            error.add_note(f"The game could not be compiled. {ADVICE}")
             raise
-        with library.with_suffix(".partial").open("wb") as partial:
-            partial.write(Path(str(built)).read_bytes())
-            partial.flush()
-            os.fsync(partial.fileno())
-    library.with_suffix(".partial").replace(library)
+        with library.open("wb") as file:
+            file.write(Path(str(built)).read_bytes())
+            file.flush()
+            os.fsync(file.fileno())
