@@ -80,7 +80,8 @@ class Jobs:
             os.environ[WORKSPACE_VARIABLE] = self.folder  # for jobs that read the Snakefile on another node
 
     def targets(self, wildcards: Any) -> list[str]:
-        return [] if self.drawn and not self.packs else [f"{self.stamps}/report"]
+        # Snakemake always runs a rule without inputs, so a finished study names a file that exists.
+        return [__file__ if self.drawn and not self.packs else f"{self.stamps}/report"]
 
     def inputs(self, wildcards: Any) -> list[str]:
         """A finished cell is no job's output, so nothing that happens to file times can rerun it."""
