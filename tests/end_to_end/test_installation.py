@@ -58,3 +58,17 @@ def test_snakemake_lint_has_only_the_documented_exception(empty):
     lines = empty.copy_checkout().call("snakemake", "--lint", fails=True).splitlines()
     lints = {line.strip() for line in lines if line.lstrip().startswith("*")}
     assert lints == {"* Specify a conda environment or container for each rule.:"}
+
+
+@pytest.mark.slow
+def test_local_jobs_are_handed_the_gpus_one_job_to_each(empty):
+    """With a stand-in for two GPUs. The jobs then find none, and compute on the CPU."""
+    empty.copy_checkout().edit(
+        "src/plurality/pipeline/gpus.py",
+        '    if not shutil.which("nvidia',
+        '    return ["7", "8"]\n    if not shutil.which("nvidia',
+    )
+    empty.run("--set", "parity=null", "--cores", "4", "--", "--printshellcmds")
+    log = (empty.folder / "results/store/runs/tiny/logs/snakemake.log").read_text()
+    assert "Provided resources: gpu=2" in log
+    assert log.count("--gpus 7 8") == log.count("gpu=1") == 2

@@ -5,15 +5,17 @@ import os
 import shlex
 import sys
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from plurality.layout import Layout
 from plurality.pipeline.cell import ENGINE_STAGES
+from plurality.pipeline.cost import estimate
 from plurality.pipeline.files import Json
 from plurality.pipeline.gpus import visible_gpus
 from plurality.pipeline.launch import WORKSPACE_VARIABLE
-from plurality.pipeline.packs import PackLimits, make_packs
+from plurality.pipeline.packs import Pack, PackLimits, make_packs
 from plurality.pipeline.plan import make_plan
 from plurality.pipeline.results import is_drawn
 from plurality.pipeline.run import Run, load_run, prepare_run, sole_run, survey_study
@@ -33,13 +35,12 @@ class Jobs:
     """A run's jobs as Snakemake sees them: each makes one stamp, and needs the stamps of pending inputs."""
 
     def __init__(self, workflow: Any, config: Json) -> None:
+        self.workflow, self.config = workflow, config
         self.held = ExitStack()
         self.begun = WORKSPACE_VARIABLE in os.environ
         self.drawn = False
         try:
-            self.run = (
-                load_run(Path(os.environ[WORKSPACE_VARIABLE])) if self.begun else self._plan(workflow, config)
-            )
+            self.run = load_run(Path(os.environ[WORKSPACE_VARIABLE])) if self.begun else self._prepare()
         except InputError as error:
             sys.exit(str(error))
         self.folder = self.run.layout.workspace.as_posix()
@@ -47,31 +48,43 @@ class Jobs:
         self.stamp = f"{self.stamps}/{{job}}"
         self.log = f"{self.folder}/logs/{{job}}.log"
         self.benchmark = f"{self.folder}/benchmarks/{{job}}.tsv"
-        # A cluster assigns its own GPUs.
-        self.gpus = visible_gpus() if workflow.is_main_process and workflow.local_exec else []
-        self.gpus_a_job = int(bool(self.gpus))
-        if self.gpus:
-            workflow.register_resource("gpu", len(self.gpus))
 
-        limits = PackLimits(
-            cores=self.run.cores,
-            gpus=int(config.get("gpus", len(self.gpus))),
-            cells=int(config.get("cells_per_job", PackLimits.cells)),
-            seconds=60 * float(config.get("minutes_per_job", PackLimits.seconds)),
-        )
-        pending = [self.run.plan.cells[cell_id] for cell_id in self.run.seconds]
-        self.packs = {pack.name: pack for pack in make_packs(pending, self.run.seconds, limits)}
-        self.makers = {cell.id: pack.name for pack in self.packs.values() for cell in pack.cells}
-
-    def _plan(self, workflow: Any, config: Json) -> Run:
+    def _prepare(self) -> Run:
         """Under plain `snakemake`, do what `plurality run` does before it starts Snakemake."""
-        study = load_study(str(config.get("study", "quick")))
+        study = load_study(str(self.config.get("study", "quick")))
         plan, layout = make_plan(study), Layout(Path(), study.name)
         store, found = survey_study(plan, layout)
         self.drawn = is_drawn(plan, layout, found)
-        if workflow.dag_settings and workflow.dag_settings.forceall:  # as in `--forceall --dag`
-            found.pending = dict.fromkeys(plan.cells, "it is forced")
-        return prepare_run(plan, store, found, workflow.resource_settings.cores or 1)
+        return prepare_run(plan, store, found, self.workflow.resource_settings.cores or 1)
+
+    # These are lazy because Snakemake knows its executor and `--forceall` only after reading the Snakefile.
+
+    @cached_property
+    def gpus(self) -> list[str]:
+        """This machine's, if the jobs run here. A cluster assigns its own."""
+        gpus = visible_gpus() if self.workflow.is_main_process and self.workflow.local_exec else []
+        if gpus:
+            self.workflow.register_resource("gpu", len(gpus))
+        return gpus
+
+    @cached_property
+    def packs(self) -> dict[str, Pack]:
+        cells, seconds = self.run.plan.cells, self.run.seconds
+        if self.workflow.is_main_process and self.workflow.dag_settings.forceall:  # as in --forceall --dag
+            seconds.update(estimate(cells.values(), self.run.store).seconds)
+        limits = PackLimits(
+            cores=self.run.cores,
+            gpus=int(self.config.get("gpus", len(self.gpus))),
+            cells=int(self.config.get("cells_per_job", PackLimits.cells)),
+            seconds=60 * float(self.config.get("minutes_per_job", PackLimits.seconds)),
+        )
+        pending = [cell for cell in cells.values() if cell.id in seconds]
+        return {pack.name: pack for pack in make_packs(pending, seconds, limits)}
+
+    @cached_property
+    def makers(self) -> dict[str, str]:
+        """The job of each pending cell."""
+        return {cell.id: pack.name for pack in self.packs.values() for cell in pack.cells}
 
     def begin(self) -> None:
         if not self.begun:
@@ -104,6 +117,9 @@ class Jobs:
         if self.gpus and cells and cells[0].stage in ENGINE_STAGES:
             words += ["--gpus", *self.gpus]
         return shlex.join(words)
+
+    def gpus_a_job(self, wildcards: Any) -> int:
+        return min(1, len(self.gpus))
 
     def minutes(self, wildcards: Any) -> int:
         """The time to ask a cluster for: generous, yet short enough to queue well. A longer job resumes."""
