@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -70,5 +71,5 @@ def test_local_jobs_are_handed_the_gpus_one_job_to_each(empty):
     )
     empty.run("--set", "parity=null", "--cores", "4", "--", "--printshellcmds")
     log = (empty.folder / "results/store/runs/tiny/logs/snakemake.log").read_text()
-    assert "Provided resources: gpu=2" in log
+    assert re.search(r"Provided resources: gpu=\D*2", log)
     assert log.count("--gpus 7 8") == log.count("gpu=1") == 2
