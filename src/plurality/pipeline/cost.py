@@ -13,10 +13,10 @@ from plurality.pipeline.store import Store
 REFERENCE_SPEEDS = {
     "render": 3e-7,  # a pixel
     "graph": 1e-3,  # an agent
-    "game/compact/shared": 4e-5,  # a game
-    "game/compact": 7e-5,
-    "game/authors/shared": 4e-4,
-    "game/authors": 9e-4,
+    "game/compact/shared": 2.5e-5,  # a game
+    "game/compact": 5e-5,
+    "game/authors/shared": 3e-4,
+    "game/authors": 7e-4,
     "language": 3e-5,  # a picture that an agent describes
     "evolve": 1.5e-3,  # a member of the population
 }

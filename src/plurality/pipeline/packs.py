@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from plurality.pipeline.cell import ENGINE_STAGES, STAGES, Cell
 from plurality.pipeline.files import digest
 
-MOST_AGENTS = 500
+MOST_AGENTS = 250
 """Keeps a job's weights to about 200 MB."""
 SHORTEST_SPLIT_SECONDS = 20
 """Below this, another job's start-up costs about what it saves."""
