@@ -42,7 +42,7 @@ class Workload:
         """As JSON, which is also YAML."""
         signalling = {
             "seeds": SEEDS,
-            "topologies": ["barabasi-albert", "erdos-renyi"][: self.topologies],
+            "topologies": ["barabasi-albert", "erdos-renyi", "watts-strogatz"][: self.topologies],
             "controls": [],
             "encoder": self.encoder,
             "distractors": self.distractors,
@@ -55,6 +55,7 @@ class Workload:
 
 
 WORKLOADS = (
+    Workload("compact", "independent", "auto", target=8, topologies=3, pairings=32, batches=75),
     Workload("compact", "independent", "auto", target=8, topologies=2, pairings=12, batches=75),
     Workload("compact", "shared", "auto", target=14, topologies=2, pairings=12, batches=100),
     Workload("compact", "independent", "float32", target=2, topologies=2, pairings=6, batches=40),
@@ -127,7 +128,16 @@ def main() -> None:
         baselines.add_row(encoder, with_range(plain[encoder]), with_range(helped[encoder]))
     Console().print(baselines)
 
-    columns = ("Work", "ms a batch", "× plain", "Target", "× with allocator", "Start-up s", "Peak MB")
+    columns = (
+        "Work",
+        "Cells × pairings",
+        "ms a batch",
+        "× plain",
+        "Target",
+        "× with allocator",
+        "Start-up s",
+        "Peak MB",
+    )
     table = Table(*columns, title="plurality, over whole cells")
     table.caption = (
         "Ranges are over seeds and jobs; the slowest start-up includes compiling unless that was cached. "
@@ -142,6 +152,7 @@ def main() -> None:
             ]
             table.add_row(
                 f"{workload.encoder}, {workload.distractors}, {records[0]['provenance']['precision']}",
+                f"{3 * workload.topologies} × {workload.pairings}",
                 with_range(by_seed),
                 f"{median(plain[workload.encoder]) / milliseconds(records):.1f}",
                 str(workload.target),
