@@ -34,6 +34,11 @@ class GameSettings(Settings):
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     """Of matrix products. `auto` is bfloat16 where the hardware has it."""
 
+    @property
+    def pictures_needed(self) -> int:
+        """Different pictures, to fill one batch."""
+        return self.batch_size if self.distractors == "shared" else self.candidates
+
     @model_validator(mode="after")
     def _check_batch(self) -> Self:
         if self.distractors == "shared" and self.batch_size < self.candidates:

@@ -94,10 +94,9 @@ class Engine:
         self, game: GameSettings, seed: int, phase: Phase, pictures: NDArray[np.uint8], runtime: Runtime
     ) -> None:
         check_pictures(game, pictures)
-        needed = game.batch_size if game.distractors == "shared" else game.candidates
-        if len(pictures) < needed:
+        if len(pictures) < game.pictures_needed:
             raise InputError(
-                f"With {game.distractors} distractors the game needs at least {needed} pictures, "
+                f"With {game.distractors} distractors the game needs at least {game.pictures_needed} pictures, "
                 f"but {phase.name.lower()} has {len(pictures)}"
             )
         self.game, self.seed, self.phase, self.runtime = game, seed, phase, runtime

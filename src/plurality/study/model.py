@@ -29,11 +29,6 @@ class Design(GameSettings, GraphSettings):
     def game(self) -> GameSettings:
         return GameSettings(**self.model_dump(include=set(GameSettings.model_fields)))
 
-    @property
-    def pictures_needed(self) -> int:
-        """Different pictures, to fill one batch."""
-        return self.batch_size if self.distractors == "shared" else self.candidates
-
 
 class ExtraArm(Settings):
     """One more arm. Its other keys are the settings of `Design` that it changes."""
