@@ -96,8 +96,8 @@ class Engine:
         check_pictures(game, pictures)
         if len(pictures) < game.pictures_needed:
             raise InputError(
-                f"With {game.distractors} distractors the game needs at least {game.pictures_needed} pictures, "
-                f"but {phase.name.lower()} has {len(pictures)}"
+                f"With {game.distractors} distractors the game needs at least {game.pictures_needed} "
+                f"pictures, but {phase.name.lower()} has {len(pictures)}"
             )
         self.game, self.seed, self.phase, self.runtime = game, seed, phase, runtime
         self.pictures = arrange(game, torch.from_numpy(np.require(pictures, requirements=("C", "W")))).to(
