@@ -28,8 +28,8 @@ Directory = Annotated[
 
 @app.command()
 def run(
+    context: typer.Context,
     study: StudyName = "quick",
-    snakemake_arguments: Annotated[list[str] | None, typer.Argument(metavar="[-- SNAKEMAKE ARGS]")] = None,
     assignments: Assignments = None,
     directory: Directory = Path(),
     cores: Annotated[int | None, typer.Option(min=1, help="Jobs at a time.  [default: all cores]")] = None,
@@ -41,14 +41,12 @@ def run(
     ] = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Recompute finished cells too.")] = False,
 ) -> None:
-    """Compute what a study still lacks, then draw its report."""
+    """Compute what a study still lacks, then draw its report. Whatever follows -- goes to Snakemake."""
     from plurality.commands.run import Launch, run_study
     from plurality.commands.status import show_status
     from plurality.study.load import load_study
 
-    extra = snakemake_arguments or []
-    if study.startswith("-"):  # `plurality run -- --quiet` names no study
-        study, extra = "quick", [study, *extra]
+    extra: list[str] = context.obj
     loaded = load_study(study, assignments or [], directory)
     if dry_run or {"-n", "--dry-run", "--dryrun"}.intersection(extra):
         show_status(loaded, directory, cores=cores, fresh=fresh)
@@ -112,8 +110,10 @@ def evolve(
 
 
 def main() -> None:
+    words = sys.argv[1:]
+    end = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
     try:
-        app(prog_name="plurality")
+        app(words[:end], prog_name="plurality", obj=words[end + 1 :])
     except (ValueError, OSError) as error:
         from plurality.settings import InputError
 

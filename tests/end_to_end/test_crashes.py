@@ -151,6 +151,12 @@ def test_a_non_finite_loss_is_refused_and_the_other_cells_survive(empty):
     assert not (empty.results / "report.html").exists()
 
 
+def test_a_stray_word_is_refused_and_not_handed_to_snakemake(empty):
+    empty.run("--set", "signalling.seeds=2", "parity=null", fails=True)
+    assert "parity=null" in empty.output
+    assert not (empty.folder / "results").exists()
+
+
 def test_bad_settings_stop_before_any_job(empty):
     empty.run(*settings("signalling.seed=4"), fails=True)
     assert (
