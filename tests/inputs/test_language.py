@@ -26,7 +26,7 @@ def noisy_language(seed, items=150):
     return np.where(generator.random((items, 4)) < 0.4, noise, meanings[:, [0, 1, 2, 0]]), meanings
 
 
-def test_cases_worked_by_hand():
+def test_cases_of_known_value():
     # Meaning distances 1 1 2 2 1 1 against message distances 0 1 1 1 1 0.
     assert topsim([[1], [1], [2], [2]], SQUARE) == pytest.approx(0.5)
     # A symbol for each meaning tells one bit of both factors.

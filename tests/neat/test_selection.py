@@ -14,7 +14,7 @@ from plurality.neat.species import speciate
 from tests.neat import plain
 
 
-def test_distance_by_hand():
+def test_distance_against_known_values():
     first = plain.genome_of([(0, 2, 1), (1, 2, 1), (0, 3, 1)])
     second = plain.genome_of([(0, 2, 2), (0, 3, -1), (3, 2, 0), (0, 4, 0)])
     expected = 2 * 10 + 100 + 1.5
@@ -97,7 +97,7 @@ def test_fronts_equal_peeling_off_the_undominated(seed):
     assert (merit[:, None] > merit)[expected[:, None] < expected].all()
 
 
-def test_crowding_distance_by_hand():
+def test_crowding_distance_against_known_values():
     fitness, size = np.array([10.0, 0, 4, 1, 0]), np.array([5, 1, 3, 2, 9])
     gaps = crowding_distance(fitness, size, fronts(fitness, size))
     assert gaps.tolist() == pytest.approx([np.inf, np.inf, 0.9 + 0.75, 0.4 + 0.5, np.inf])

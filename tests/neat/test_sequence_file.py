@@ -89,7 +89,7 @@ def test_of_few_sequences_the_ends_are_held_out(read):
     assert len(held_out.inputs) == 10
 
 
-def test_scores_by_hand(read):
+def test_scores_against_known_values(read):
     rows = "".join(f"{n},5,{10 * n},{(1, 2, 2, 9)[n % 4]}\n" for n in range(11))
     dataset = Dataset(read("sequence,x,target_smooth,target_gear\n" + rows), held_out=0)
     assert dataset.inputs == [Column("x", 5, 1)]
