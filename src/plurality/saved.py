@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from plurality.settings import Json
 
 RANDOM_PAIRING = "random-pairing"
 UNTRAINED = "untrained"

@@ -1,6 +1,10 @@
 """What every settings class shares."""
 
+from typing import Any
+
 from pydantic import BaseModel, ConfigDict
+
+Json = dict[str, Any]
 
 
 class InputError(ValueError):

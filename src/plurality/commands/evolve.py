@@ -25,9 +25,9 @@ from plurality.neat.problems import ProvedParity, xor_problem
 from plurality.neat.sequence_file import read_sequences
 from plurality.neat.sequences import SequenceProblem
 from plurality.neat.settings import PRESETS, NeatSettings, ParityTask, Preset
-from plurality.pipeline.files import Json, file_digest, read_sealed, write, write_sealed
+from plurality.pipeline.files import file_digest, read_sealed, write, write_sealed
 from plurality.prose import counted
-from plurality.settings import InputError
+from plurality.settings import InputError, Json
 from plurality.study.validation import validate
 
 SUMMARY = "summary.json"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,7 @@ from plurality.language.disentanglement import bag_of_symbols_disentanglement, p
 from plurality.language.information import entropy, information
 from plurality.language.probes import probe_accuracies
 from plurality.language.topography import topographic_similarity
-
-Json = dict[str, Any]
+from plurality.settings import Json
 
 # Held-out pictures come in random order, so the first few are a fair sample, and the same in every arm.
 CROSS_PLAY_PICTURES = 256

@@ -1,7 +1,6 @@
 """A user's sequences, split into training and held-out answers and scaled for tanh nodes."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from plurality.neat.network import Network
 from plurality.neat.prefixes import Example
 from plurality.neat.sequence_file import SequenceFile
 from plurality.neat.sequences import SequenceProblem
-from plurality.settings import InputError
-
-Json = dict[str, Any]
+from plurality.settings import InputError, Json
 
 HELD_OUT = 0.2
 LEAST_TOLERANCE = 0.02

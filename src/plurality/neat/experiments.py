@@ -5,14 +5,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Self, TypeVar
 
 from pydantic import AfterValidator, Field, field_serializer, model_validator
 
 from plurality.neat.settings import NeatSettings, ParityTask, Preset, Probability, RunRecipe, Unit, preset
-from plurality.settings import Settings
+from plurality.settings import Json, Settings
 
-Json = dict[str, Any]
 Value = TypeVar("Value")
 
 

@@ -1,7 +1,7 @@
 """One network, to run, save and simplify. docs/formats.md describes the saved form."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -9,9 +9,7 @@ from plurality.neat.compiled import kernel
 from plurality.neat.genome import GENE, Floats, Genome, Integers, Ports, highest_node, innovation
 from plurality.neat.lanes import WIDTH, padded
 from plurality.neat.wiring import step, wire
-from plurality.settings import InputError
-
-Json = dict[str, Any]
+from plurality.settings import InputError, Json
 
 FORMAT = 1
 

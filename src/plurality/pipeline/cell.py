@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plurality.fingerprint import fingerprint
-from plurality.pipeline.files import Json, digest, file_digest
+from plurality.pipeline.files import digest, file_digest
 from plurality.scenes.folder import picture_files
-from plurality.settings import InputError
+from plurality.settings import InputError, Json
 
 STAGES = ("render", "graph", "train", "evaluate", "language", "evolve")
 """Each after the stages that it reads."""

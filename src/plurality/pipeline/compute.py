@@ -12,11 +12,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from plurality.pipeline.cell import Cell, content_digest, stage_fingerprint, stage_module
-from plurality.pipeline.files import Json
 from plurality.pipeline.progress import Reporter
 from plurality.pipeline.run import Run
 from plurality.pipeline.store import Finished, Store
-from plurality.settings import InputError
+from plurality.settings import InputError, Json
 from plurality.stages.task import Compute, Failure, Input, Result, Task
 
 LIBRARIES = ("plurality", "mujoco", "networkx", "numba", "numpy", "rapidfuzz", "scipy", "torch")
@@ -59,8 +58,7 @@ def _find_inputs(store: Store, cells: Iterable[Cell]) -> dict[str, Finished]:
 
 def _finished_meanwhile(store: Store, cell: Cell, inputs: dict[str, Finished]) -> bool:
     """By another study's job, or by an earlier attempt at this one."""
-    trained = inputs.get(cell.inputs.get("train", ""))
-    found = store.find(cell.id, weights=trained.record["artifact"] if trained else None)
+    found = store.find_matching(cell, inputs)
     return isinstance(found, Finished) and not found.lacks_artifact
 
 

@@ -7,11 +7,9 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from plurality.settings import InputError
+from plurality.settings import InputError, Json
 
-Json = dict[str, Any]
 FORMAT = 1
 
 

@@ -11,10 +11,10 @@ from typing import Any
 from plurality.graphs.settings import count_pairings, graph_recipe
 from plurality.neat.experiments import ParityStudy
 from plurality.pipeline.cell import Cell, content_digest, stage_fingerprint
-from plurality.pipeline.files import Json, digest
+from plurality.pipeline.files import digest
 from plurality.saved import UNTRAINED
 from plurality.scenes.settings import PictureSettings
-from plurality.settings import InputError, Settings
+from plurality.settings import InputError, Json, Settings
 from plurality.signalling.settings import (
     PICTURE_SIZES,
     EvaluationRecipe,

@@ -6,13 +6,13 @@ from pathlib import Path
 from plurality.fingerprint import fingerprint
 from plurality.layout import PACKAGE, Layout
 from plurality.pipeline.cell import stage_fingerprint
-from plurality.pipeline.files import Json, digest, file_digest, link, read_sealed, write, write_sealed
+from plurality.pipeline.files import digest, file_digest, link, read_sealed, write, write_sealed
 from plurality.pipeline.plan import Plan, manifest_cells
 from plurality.pipeline.run import Run
 from plurality.pipeline.store import Finished, Store, store_lock
 from plurality.pipeline.survey import Survey, survey
 from plurality.saved import SavedPopulation, SavedRun, SavedStudy
-from plurality.settings import InputError
+from plurality.settings import InputError, Json
 
 DRAWN_FILE = "drawn.json"
 

@@ -13,11 +13,11 @@ from filelock import FileLock, Timeout
 from plurality.layout import SHIPPED, Layout
 from plurality.pipeline.cell import Cell
 from plurality.pipeline.cost import estimate
-from plurality.pipeline.files import Json, read_sealed, write_sealed
+from plurality.pipeline.files import read_sealed, write_sealed
 from plurality.pipeline.plan import Plan
 from plurality.pipeline.store import Store
 from plurality.pipeline.survey import Survey, survey
-from plurality.settings import InputError
+from plurality.settings import InputError, Json
 
 RUN_FILE = "run.json"
 SOURCE_FILE = "source.json"

@@ -9,7 +9,8 @@ from filelock import BaseFileLock, FileLock
 
 from plurality.layout import Layout
 from plurality.pipeline.cell import Cell
-from plurality.pipeline.files import FORMAT, Json, digest, file_digest, link, read_sealed, write, write_sealed
+from plurality.pipeline.files import FORMAT, digest, file_digest, link, read_sealed, write, write_sealed
+from plurality.settings import Json
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,11 @@ class Store:
             else:
                 faults.append("its artifact is damaged")
         return Unusable(faults[0]) if faults else None
+
+    def find_matching(self, cell: Cell, inputs: Mapping[str, Finished]) -> Finished | Unusable | None:
+        """Look a cell up as measured on the weights among `inputs`, if it reads any."""
+        trained = inputs.get(cell.inputs.get("train", ""))
+        return self.find(cell.id, weights=trained.record["artifact"] if trained else None)
 
     def _artifact(self, cell_id: str, record: Json) -> Path | None:
         paths = (shelf.artifact(cell_id) for shelf in self.shelves) if record["artifact"] else ()

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from plurality.pipeline.cell import Cell
-from plurality.pipeline.files import Json, read_sealed
+from plurality.pipeline.files import read_sealed
 from plurality.pipeline.store import Finished, Store, Unusable
+from plurality.settings import Json
 from plurality.study.nested import flatten
 
 
@@ -22,8 +23,7 @@ def survey(cells: dict[str, Cell], store: Store) -> Survey:
     found = Survey()
     earlier = _EarlierRecords(store, cells)
     for cell_id, cell in cells.items():
-        trained = found.finished.get(cell.inputs.get("train", ""))
-        match store.find(cell_id, weights=trained.record["artifact"] if trained else None):
+        match store.find_matching(cell, found.finished):
             case Finished() as finished:
                 found.finished[cell_id] = finished
             case Unusable(reason):

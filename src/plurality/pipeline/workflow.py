@@ -12,14 +12,13 @@ from typing import Any
 from plurality.layout import Layout
 from plurality.pipeline.cell import ENGINE_STAGES
 from plurality.pipeline.cost import estimate
-from plurality.pipeline.files import Json
 from plurality.pipeline.gpus import visible_gpus
 from plurality.pipeline.launch import WORKSPACE_VARIABLE
 from plurality.pipeline.packs import Pack, PackLimits, make_packs
 from plurality.pipeline.plan import make_plan
 from plurality.pipeline.results import is_drawn
 from plurality.pipeline.run import Run, load_run, prepare_run, sole_run, survey_study
-from plurality.settings import InputError
+from plurality.settings import InputError, Json
 from plurality.study.load import load_study
 
 JOB_ENVIRONMENT = {

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from plurality.report.style import GREY, INK, PAGE_WIDTH, SKY, VERMILION, YELLOW
-from plurality.saved import Json
+from plurality.settings import Json
 
 Points = NDArray[np.float64]
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from plurality.report.parts import Section
-from plurality.saved import Json, SavedStudy
+from plurality.saved import SavedStudy
+from plurality.settings import Json
 
 STAGES = ("render", "graph", "train", "evaluate", "language", "evolve")
 

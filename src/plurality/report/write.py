@@ -20,7 +20,8 @@ from plurality.report.signalling import chapter as signalling
 from plurality.report.signalling.messages import write_messages
 from plurality.report.style import apply_style
 from plurality.report.summary import summarise
-from plurality.saved import Json, SavedStudy
+from plurality.saved import SavedStudy
+from plurality.settings import Json
 
 LEADING_COLUMNS = ["id", "claim", "estimate", "low", "high", "verdict", "finding"]
 ALWAYS_WRITTEN = {

@@ -7,10 +7,11 @@ from dataclasses import asdict
 
 from safetensors import safe_open
 
+from plurality.settings import Json
 from plurality.signalling.draws import Phase
 from plurality.signalling.stack import Engine, Runtime
 from plurality.signalling.training import DIVERGED, Run, advance
-from plurality.stages.task import Failure, Json, Result, Task
+from plurality.stages.task import Failure, Result, Task
 
 CHECKPOINT_SECONDS = 50.0
 PICTURES = {Phase.TRAINING: "train", Phase.EVALUATION: "held_out"}

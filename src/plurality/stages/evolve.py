@@ -10,7 +10,8 @@ from plurality.neat.proof import prove
 from plurality.neat.settings import NeatSettings, ParityTask, RunRecipe
 from plurality.neat.snapshot import restore, snapshot
 from plurality.neat.streams import stream_accuracy
-from plurality.stages.task import Json, Result, Task
+from plurality.settings import Json
+from plurality.stages.task import Result, Task
 
 CHECKPOINT_SECONDS = 60.0
 

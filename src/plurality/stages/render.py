@@ -14,8 +14,8 @@ from safetensors.numpy import save_file
 
 from plurality.scenes.pictures import make_pictures
 from plurality.scenes.recipe import HELD_OUT_SAMPLES, TRAIN_SAMPLES, RenderRecipe
-from plurality.settings import InputError
-from plurality.stages.task import Failure, Json, Result, Task
+from plurality.settings import InputError, Json
+from plurality.stages.task import Failure, Result, Task
 
 
 def compute(tasks: Sequence[Task]) -> Iterator[Result | Failure]:

@@ -7,9 +7,9 @@ each one's outcome as soon as it has it. An outcome never depends on the other t
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
-Json = dict[str, Any]
+from plurality.settings import Json
 
 
 @dataclass(frozen=True)

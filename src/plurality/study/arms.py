@@ -7,8 +7,9 @@ from itertools import product
 from typing import Any
 
 from plurality.graphs.settings import Centrality, Topology, structure_of
+from plurality.settings import Json
 from plurality.study.model import REWIRED, Design, SignallingStudy
-from plurality.study.nested import Json, flatten, merge, nest
+from plurality.study.nested import flatten, merge, nest
 from plurality.study.validation import validate
 
 

@@ -9,9 +9,9 @@ from plurality.graphs.settings import Centrality, GraphSettings, Topology
 from plurality.neat.experiments import ParityStudy
 from plurality.saved import RANDOM_PAIRING, UNTRAINED
 from plurality.scenes.settings import PictureSettings
-from plurality.settings import Settings
+from plurality.settings import Json, Settings
 from plurality.signalling.settings import EvaluationSettings, GameSettings
-from plurality.study.nested import Json, flatten
+from plurality.study.nested import flatten
 
 REWIRED = "rewired"
 GraphlessControl = Literal["random-pairing", "untrained"]

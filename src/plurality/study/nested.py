@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-Json = dict[str, Any]
+from plurality.settings import Json
 
 
 def flatten(settings: Mapping[str, Any]) -> Json:

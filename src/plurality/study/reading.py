@@ -11,8 +11,8 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.tokens import FlowEntryToken
 
-from plurality.settings import InputError
-from plurality.study.nested import Json, flatten, merge, nest
+from plurality.settings import InputError, Json
+from plurality.study.nested import flatten, merge, nest
 
 MOST_BYTES = 1 << 20
 DEEPEST = 12

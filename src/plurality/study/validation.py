@@ -6,8 +6,8 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from plurality.settings import InputError
-from plurality.study.nested import Json, flatten
+from plurality.settings import InputError, Json
+from plurality.study.nested import flatten
 
 Model = TypeVar("Model", bound=BaseModel)
 # In place of pydantic's names for types.

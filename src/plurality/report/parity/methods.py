@@ -6,7 +6,7 @@ from plurality.prose import counted, listed
 from plurality.report.parity.regression import AXES, RESAMPLES
 from plurality.report.parity.runs import engine, of_experiment
 from plurality.report.parity.verdicts import TRENDS
-from plurality.saved import Json
+from plurality.settings import Json
 
 POST_RUNS = 10
 POST_TASK = {"bits": 4, "sequences": 100, "scored": "every"}

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from plurality.prose import counted
-from plurality.saved import Json, SavedRun
+from plurality.saved import SavedRun
+from plurality.settings import Json
 
 OUTCOME = {
     "run": int,

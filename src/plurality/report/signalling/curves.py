@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plurality.report.signalling.statistics import Floats
-from plurality.saved import Json
+from plurality.settings import Json
 
 Integers = NDArray[np.int64]
 Statistic = Literal["early", "peak", "overall"]

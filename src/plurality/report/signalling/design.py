@@ -12,7 +12,8 @@ from plurality.report.signalling.curves import Curves, Statistic
 from plurality.report.signalling.population import Population
 from plurality.report.signalling.statistics import Floats
 from plurality.report.style import BLUE, GREEN, GREY, INK, MORE_COLOURS, ORANGE, lighten
-from plurality.saved import RANDOM_PAIRING, UNTRAINED, Json, SavedPopulation, SavedStudy
+from plurality.saved import RANDOM_PAIRING, UNTRAINED, SavedPopulation, SavedStudy
+from plurality.settings import Json
 
 FAMILIES = {"ER": "erdos-renyi", "WS": "watts-strogatz", "BA": "barabasi-albert"}
 CENTRALITIES = ("pagerank", "degree", "betweenness")

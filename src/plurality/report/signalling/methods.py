@@ -3,7 +3,8 @@
 from plurality.prose import counted, listed
 from plurality.report.signalling.design import Arm, Design, join
 from plurality.report.signalling.statistics import MARGIN
-from plurality.saved import RANDOM_PAIRING, UNTRAINED, Json
+from plurality.saved import RANDOM_PAIRING, UNTRAINED
+from plurality.settings import Json
 
 PAPER: Json = {
     "games_per_pairing": 1_024_000,

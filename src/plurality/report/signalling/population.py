@@ -8,7 +8,8 @@ from scipy.sparse.csgraph import shortest_path
 
 from plurality.report.signalling.curves import Curves, Integers
 from plurality.report.signalling.statistics import Floats, mean_of_known
-from plurality.saved import Json, SavedPopulation
+from plurality.saved import SavedPopulation
+from plurality.settings import Json
 
 LANGUAGE_MEASURES = ("entropy", "length", "distinct", "topsim", "posdis", "bosdis")
 

@@ -15,7 +15,7 @@ from plurality.report.parts import Plate
 from plurality.report.signalling.design import Arm
 from plurality.report.signalling.figures.shared import wrapped
 from plurality.report.style import PAGE_WIDTH, panels
-from plurality.saved import Json
+from plurality.settings import Json
 
 Pixels = NDArray[np.uint8]
 
