@@ -11,9 +11,8 @@ from plurality.settings import Json
 from plurality.signalling.draws import Phase
 from plurality.signalling.stack import Engine, Runtime
 from plurality.signalling.training import DIVERGED, Run, advance
-from plurality.stages.task import Failure, Result, Task
+from plurality.stages.task import CheckpointTimer, Failure, Result, Task
 
-CHECKPOINT_SECONDS = 50.0
 PICTURES = {Phase.TRAINING: "train", Phase.EVALUATION: "held_out"}
 
 
@@ -40,9 +39,8 @@ def play_pack(tasks: Sequence[Task], plan: Callable[[Task], Run]) -> Iterator[Re
 
     for run in [run for run in pending if run.over]:  # nothing to play
         yield _outcome(pending.pop(run), run, runtime)
-    interval = float(os.environ.get("PLURALITY_CHECKPOINT_SECONDS", CHECKPOINT_SECONDS))
     unsaved: set[Run] = set()
-    clock, last_saved = time.process_time(), time.monotonic()
+    clock, timer = time.process_time(), CheckpointTimer()
     for lanes in advance(engine, list(pending)):
         share = (time.process_time() - clock) / len(lanes)
         for run in lanes:
@@ -55,8 +53,7 @@ def play_pack(tasks: Sequence[Task], plan: Callable[[Task], Run]) -> Iterator[Re
             else:
                 unsaved.add(run)
         clock = time.process_time()
-        if time.monotonic() - last_saved >= interval:
-            last_saved = time.monotonic()
+        if timer.due():
             while unsaved:
                 run = unsaved.pop()
                 pending[run].checkpoint.save(run.save())

@@ -4,12 +4,16 @@ A stage is a module with a `compute` function that fits `Compute`. It is handed 
 each one's outcome as soon as it has it. An outcome never depends on the other tasks in the pack.
 """
 
+import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from plurality.settings import Json
+
+CHECKPOINT_SECONDS = 50.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,22 @@ class Checkpoint(Protocol):
     def load(self) -> bytes | None: ...
 
     def save(self, state: bytes) -> None: ...
+
+
+class CheckpointTimer:
+    """Says when to save progress: every `PLURALITY_CHECKPOINT_SECONDS` of wall time."""
+
+    def __init__(self) -> None:
+        self._interval = float(os.environ.get("PLURALITY_CHECKPOINT_SECONDS", CHECKPOINT_SECONDS))
+        self._started = time.monotonic()
+
+    def due(self) -> bool:
+        """True once the interval has passed, which starts the next one."""
+        now = time.monotonic()
+        if now - self._started < self._interval:
+            return False
+        self._started = now
+        return True
 
 
 @dataclass(frozen=True, eq=False)
