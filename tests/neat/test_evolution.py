@@ -48,16 +48,18 @@ def test_a_record_describes_the_network_that_it_holds(unit):
     [data] = records(recipe(unit=unit))
     assert (data["solved"], data["stop"], data["max_fitness"]) == (True, "solved", 800)
     assert data["evaluations"] == data["generations"] * preset("tuned").population
-    for saved in (data["champion"], data["simplified"]):
+    links, order = data["champion"]["links"], data["champion"]["order"]
+    live = [links[index] for index in data["live_links"]]
+    assert live == [link for link in links if link[3] and link[1] in order]
+    for saved in (data["champion"], data["champion"] | {"links": live}):
         errors = [np.abs(plain.interpret(saved, x) - y) for x, y in parity_examples(ParityTask(), 0)]
         assert data["fitness"] == pytest.approx(800 - np.sum(errors), abs=1e-8)
         assert data["fitness"] >= 790
         assert np.max(errors) < 1
-    links, order = data["champion"]["links"], data["champion"]["order"]
     assert data["connections"] == len(links)
     assert data["disabled"] == sum(not link[3] for link in links)
     assert data["nodes"] == len({0, 1, 2} | {node for link in links for node in link[:2]})
-    back = [s for s, t, *_ in data["simplified"]["links"] if s > 1 and order.index(s) >= order.index(t)]
+    back = [s for s, t, *_ in live if s > 1 and order.index(s) >= order.index(t)]
     assert data["back_links"] == len(back)
     assert (data["proof"] is None) == (unit == "gru")
     assert data["streams"]["fair"][0] == 1
@@ -84,7 +86,7 @@ def test_a_run_does_not_depend_on_its_pack():
 @pytest.mark.parametrize("changes", [{}, {"unit": "gru", "objectives": 2, "track_species": True}])
 def test_a_resumed_run_is_identical(monkeypatch, changes):
     run, checkpoint = recipe(generations=50, restart_after=8, task={"bits": 6}, **changes), Checkpoints()
-    monkeypatch.setattr(stage, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setenv("PLURALITY_CHECKPOINT_SECONDS", "0")
     expected = records(run, checkpoint=checkpoint)
     for done in (0, 17, len(checkpoint.saved) - 1):
         resumed = Checkpoints(checkpoint.saved[done])

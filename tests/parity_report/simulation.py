@@ -88,7 +88,7 @@ class World:
             "fitness": 795.0 if solved else 650.0,
             "max_fitness": 800.0,
             "champion": PARITY_WITH_REMNANTS,
-            "simplified": PARITY,
+            "live_links": list(range(len(PARITY["links"]))),
             "species_count": 5 * random.random() + 1,
             "proof": {"verdict": proof, "stream": [0, 1, 1] if proof == "refuted" else None}
             if provable

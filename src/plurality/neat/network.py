@@ -49,15 +49,16 @@ class Network:
     def back_links(self) -> Genome:
         """The links that read the previous step."""
         place = {node: index for index, node in enumerate(self.order)}
-        links = self._live_links()
+        links = self.genome[self.live_links()]
         return links[[place.get(source, -1) >= place[target] for source, target in _ends(links)]]
 
     def simplified(self) -> "Network":
-        """Only the links that can reach an output. The order of nodes, and so every output, is unchanged."""
-        return Network(self._live_links(), self.ports, self.gated)
+        """Only the live links. The order of nodes, and so every output, is unchanged."""
+        return Network(self.genome[self.live_links()], self.ports, self.gated)
 
-    def _live_links(self) -> Genome:
-        return np.extract(self.genome["enabled"] & np.isin(self.genome["target"], self.order), self.genome)
+    def live_links(self) -> Integers:
+        """The places in the genome of the links that can reach an output."""
+        return np.flatnonzero(self.genome["enabled"] & np.isin(self.genome["target"], self.order))
 
     def count_nodes(self) -> int:
         """Inputs and outputs included."""

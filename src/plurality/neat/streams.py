@@ -2,12 +2,12 @@
 
 from functools import cache
 from itertools import product
-from typing import Any
 
 import numpy as np
 
 from plurality.neat.network import Network
 from plurality.neat.parity import Bits, as_signs, running_parity
+from plurality.settings import Json
 
 LENGTHS = (4, 10, 30, 100, 300, 1000, 3000, 10_000)
 RANDOM_STREAMS = 32
@@ -36,9 +36,9 @@ def right_signs(network: Network, streams: Bits) -> Bits:
     return np.where(running_parity(streams), outputs > 0, outputs < 0)
 
 
-def stream_accuracy(network: Network) -> dict[str, Any]:
+def stream_accuracy(network: Network) -> Json:
     """For each kind of stream, the share of right signs up to each length."""
-    accuracy: dict[str, Any] = {"lengths": list(LENGTHS)}
+    accuracy: Json = {"lengths": list(LENGTHS)}
     for kind, streams in long_streams().items():
         right = right_signs(network, streams)
         # Six decimals keep one wrong sign in the largest set from rounding to a perfect score.

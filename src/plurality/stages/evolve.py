@@ -11,9 +11,7 @@ from plurality.neat.settings import NeatSettings, ParityTask, RunRecipe
 from plurality.neat.snapshot import restore, snapshot
 from plurality.neat.streams import stream_accuracy
 from plurality.settings import Json
-from plurality.stages.task import Result, Task
-
-CHECKPOINT_SECONDS = 60.0
+from plurality.stages.task import CheckpointTimer, Result, Task
 
 
 def compute(tasks: Sequence[Task]) -> Iterator[Result]:
@@ -37,13 +35,12 @@ def warm_up() -> None:
 def _finish(evolution: Evolution, task: Task) -> None:
     if state := task.checkpoint.load():
         restore(evolution, state)
-    saved = time.monotonic()
+    timer = CheckpointTimer()
     while not evolution.stop:
         evolution.advance()
         task.report_progress(evolution.history.generations / evolution.settings.generations)
-        if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+        if timer.due():
             task.checkpoint.save(snapshot(evolution))
-            saved = time.monotonic()
 
 
 def _describe(evolution: Evolution, recipe: RunRecipe) -> Json:
@@ -58,7 +55,7 @@ def _describe(evolution: Evolution, recipe: RunRecipe) -> Json:
         "seconds": round(history.seconds, 6),
         "fitness": champion.fitness,
         "champion": network.to_json(),
-        "simplified": network.simplified().to_json(),
+        "live_links": network.live_links().tolist(),
         "connections": len(network.genome),
         "disabled": int((~network.genome["enabled"]).sum()),
         "nodes": network.count_nodes(),

@@ -86,7 +86,9 @@ def champion_plate(name: str, run: pd.Series, description: str) -> Plate:
     caption = f"{description}: run {run['run']}, with fitness {run['fitness']:.1f} of {run['max_fitness']:g}."
     if run["proof"] in PROOFS:
         caption += f" {PROOFS[run['proof']]}"
-    figure = draw_champion(run["data"]["champion"], run["data"]["simplified"], ["bit"], ["parity"])
+    champion = run["data"]["champion"]
+    simplified = champion | {"links": [champion["links"][index] for index in run["data"]["live_links"]]}
+    figure = draw_champion(champion, simplified, ["bit"], ["parity"])
     return Plate(name, figure, caption)
 
 

@@ -57,7 +57,7 @@ def _row(run: SavedRun) -> Json:
         "data": data,
         "recipe": settings,
         "seed": settings["seed"],
-        "simplified_links": len(data["simplified"]["links"]),
+        "simplified_links": len(data["live_links"]),
         "proof": proof.get("verdict"),
         # With spaces, or a spreadsheet would take it for a number and drop its leading zeros.
         "failing_stream": " ".join(map(str, proof.get("stream") or [])) or None,
