@@ -1,1 +1,1 @@
-"""One module a stage. What a stage imports, however indirectly, is part of its cells' keys."""
+"""A module for each stage, and what they share. All that a stage imports is part of its cells' keys."""

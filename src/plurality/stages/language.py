@@ -9,8 +9,8 @@ from safetensors.numpy import save
 
 from plurality.language.survey import Exam, survey
 from plurality.scenes.recipe import HELD_OUT_SAMPLES
-from plurality.signalling.population import Population
 from plurality.signalling.settings import PopulationRecipe
+from plurality.stages.population import population_of
 from plurality.stages.task import Input, Result, Task
 
 
@@ -22,7 +22,7 @@ def compute(tasks: Sequence[Task]) -> Iterator[Result]:
         render, candidates = task.inputs["render"], recipe.game.candidates
         if (key := (render.artifact, candidates)) not in exams:
             exams = {key: _exam(render, candidates)}  # only the latest, to keep memory flat
-        found = survey(_population(task, recipe), exams[key], task.report_progress)
+        found = survey(population_of(task, recipe), exams[key], task.report_progress)
         yield Result(
             task,
             found.data,
@@ -37,11 +37,3 @@ def _exam(render: Input, candidates: int) -> Exam:
     with safe_open(render.artifact, "numpy") as file:
         pictures, labels = file.get_tensor("held_out"), file.get_tensor("held_out_factors")
     return Exam(pictures, labels, list(render.data["factors"]), candidates, HELD_OUT_SAMPLES)
-
-
-def _population(task: Task, recipe: PopulationRecipe) -> Population:
-    if "train" not in task.inputs:
-        return Population.fresh(recipe.game, recipe.agents, recipe.seed)
-    weights = task.inputs["train"].artifact
-    assert weights is not None
-    return Population.load(weights)
