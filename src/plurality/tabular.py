@@ -87,7 +87,7 @@ class Table:
 
     def number(self, row: Row, column: int) -> float | None:
         """A cell's finite value, or None if it is empty. Refuses what could be read in two ways."""
-        text = row.cell(column).replace("−", "-")
+        text = _with_plain_minus(row.cell(column))
         if not text:
             return None
         marks = _possible_decimal_marks(text)
@@ -109,7 +109,7 @@ class Table:
     @cached_property
     def _decimal_marks(self) -> set[str]:
         """The decimal marks that the table's unambiguous numbers use, or else that its layout implies."""
-        cells = {cell for row in self.rows for cell in row.cells}
+        cells = {_with_plain_minus(cell) for row in self.rows for cell in row.cells}
         doubtful = set(filter(_ONE_MARK_THEN_THREE_DIGITS.fullmatch, cells))
         readings = map(_possible_decimal_marks, cells - doubtful)
         if shown := {mark for marks in readings if len(marks) == 1 for mark in marks}:
@@ -120,10 +120,10 @@ class Table:
 def is_number(text: str) -> bool:
     """Whether the text is a number under either decimal mark.
 
-    >>> [is_number(text) for text in ("1e-3", "0,5", "1.234,5", "nan", "")]
+    >>> [is_number(text) for text in ("1e-3", "−0,5", "1.234,5", "nan", "")]
     [True, True, True, False, False]
     """
-    return bool(_possible_decimal_marks(text))
+    return bool(_possible_decimal_marks(_with_plain_minus(text)))
 
 
 def tidy(text: str) -> str:
@@ -168,6 +168,10 @@ def read_table(path: Path) -> Table:
     if margin := min(next(column for column, cell in enumerate(row.cells) if cell) for row in rows):
         rows = [Row(row.line, row.cells[margin:]) for row in rows]
     return Table(path, separator, rows)
+
+
+def _with_plain_minus(text: str) -> str:
+    return text.replace("−", "-")
 
 
 def _possible_decimal_marks(text: str) -> set[str]:

@@ -100,6 +100,6 @@ def _value(table: Table, header: Row, row: Row, column: int) -> float:
         if not fold(name).startswith("target"):
             raise table.error(row, f"the input {name!r} has no value. Only a target may be empty.")
         return np.nan
-    if not is_number(text.replace("−", "-")):
+    if not is_number(text):
         raise table.error(row, f"{text!r} under {name!r} is not a number. Correct it, or delete the column.")
     return table.number(row, column) or 0.0
