@@ -8,7 +8,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 # A wheel carries config/ and workflow/ inside the package; a checkout has them at its root.
 SHIPPED = PACKAGE if (PACKAGE / "workflow").is_dir() else PACKAGE.parents[1]
-BUILT_IN_STUDIES = ("smoke", "quick", "replication", "paper")
+SHORT_STUDIES, LONG_STUDIES = ("smoke", "quick"), ("replication", "paper")
+BUILT_IN_STUDIES = (*SHORT_STUDIES, *LONG_STUDIES)
 STORE = "store"
 
 
@@ -34,6 +35,10 @@ class Layout:
     @property
     def artifacts(self) -> Path:
         return self.results / "artifacts"
+
+    @property
+    def messages(self) -> Path:
+        return self.results / "messages"
 
     @property
     def manifest(self) -> Path:

@@ -53,6 +53,25 @@ def test_a_bare_repro_leaves_the_long_studies_alone(checkout):
     assert "reproduce paper" in checkout.call("dvc", "repro", "--dry", "studies/paper/dvc.yaml")
 
 
+def test_a_clone_redraws_an_unfinished_long_study_from_its_records_alone(checkout, tmp_path):
+    (checkout.folder / "config" / "paper.yaml").write_text(TINY.replace("seeds: 1", "seeds: 3"))
+    checkout.call("plurality", "run", "paper", "--set", "signalling.seeds=1")
+    assert "Unfinished: 1 of 3 seeds." in checkout.output
+    commit(checkout, "Publish the first seed")
+    checkout.call("git", "clone", ".", str(tmp_path / "clone"))
+
+    clone = Project(tmp_path / "clone", "paper")
+    assert "Unfinished: 1 of 3 seeds." in (clone.results / "report.html").read_text()
+    assert clone.status("--set", "signalling.seeds=1")["report_is_current"]
+    clone.call("plurality", "report", "paper")
+    assert clone.call("git", "status", "--porcelain") == ""
+    assert not list(clone.results.rglob("*.jsonl"))
+
+    shutil.copytree(checkout.folder / "results/paper/artifacts", clone.results / "artifacts")
+    assert clone.run("--set", "signalling.seeds=1") == set()
+    assert list(clone.results.rglob("*.jsonl"))
+
+
 @pytest.fixture
 def published(checkout, tmp_path):
     """Both short studies made tiny, reproduced, committed and pushed."""

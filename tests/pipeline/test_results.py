@@ -11,14 +11,15 @@ from plurality.pipeline.survey import Survey
 def test_a_report_whose_code_is_edited_while_it_draws_is_not_current(
     tmp_path, monkeypatch, code_afterwards, current
 ):
-    def write_report(study, folder):
+    def write_report(study, folder, seeds_left_out):
         (folder / "report.html").touch()
         monkeypatch.setattr(results, "fingerprint", lambda module: code_afterwards)
 
     monkeypatch.setattr(results, "fingerprint", lambda module: "as it was")
     monkeypatch.setattr("plurality.report.write.write_report", write_report)
     layout = Layout(tmp_path, "empty")
-    plan = Plan("empty.yaml", {}, {"study": "empty", "settings": {}, "populations": [], "runs": []})
+    manifest = {"study": "empty", "settings": {}, "seeds_left_out": 0, "populations": [], "runs": []}
+    plan = Plan("empty.yaml", {}, manifest)
     write_sealed(layout.manifest, plan.manifest)
     results.draw(layout)
     assert results.is_drawn(plan, layout, Survey()) == current

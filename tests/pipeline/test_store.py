@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -76,3 +77,10 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "record.json").write_text(json.dumps({"format": 2, "checksum": digest({"format": 2})}))
     with pytest.raises(InputError, match="newer plurality"):
         read_sealed(tmp_path / "record.json")
+
+
+def test_a_long_studys_records_serve_a_users_study_but_not_a_first_run(plan, store, tmp_path):
+    store.layout.results.rename(Layout(tmp_path, "replication").results)
+    shutil.rmtree(store.layout.store)
+    assert pending(plan, Store(Layout(tmp_path, "mine"))) == {}
+    assert len(pending(plan, Store(Layout(tmp_path, "quick")))) == len(plan.cells)

@@ -114,7 +114,7 @@ def test_a_users_study_leads_with_its_own_comparisons(own):
     assert f"{HOSTILE}-rewired / degree / evaluation.games=640" in opening
     assert "higher" in opening
     assert "first value of each swept setting: evaluation.games 640" in text
-    assert "The code of these stages has changed since:\n  train." in text
+    assert "The code of these stages has changed since: train." in text
     assert {"crossplay-by-community.png", "extra-arms-reward.png"} <= {
         path.name for path in own.glob("figures/*")
     }
@@ -238,5 +238,5 @@ def test_a_study_of_the_replications_size_stays_small_enough_to_commit(tmp_path)
         seeds=10, games_per_pairing=102_400, evaluation={"games": 320_000}, extra_arms=extras
     )
     write_report(study, tmp_path)
-    for pattern, megabytes in (("tables/*", 10), ("figures/*", 3), ("report.html", 3)):
+    for pattern, megabytes in (("tables/*", 7.5), ("figures/*", 1.5), ("report.html", 1)):
         assert sum(path.stat().st_size for path in tmp_path.glob(pattern)) < megabytes * 1e6

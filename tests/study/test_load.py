@@ -80,3 +80,11 @@ def test_paths_are_relative_to_the_file_that_names_them_and_names_keep_their_cas
     )
     (topology,) = load("extends: base/b.yaml").signalling.topologies
     assert (topology.name, topology.file) == ("My Club", tmp_path / "base" / "Data" / "Club.csv")
+
+
+@pytest.mark.parametrize(
+    ("assignment", "left_out"),
+    [("signalling.seeds=4", 6), ("signalling.seeds=12", 0), ("signalling=null", 0)],
+)
+def test_a_study_knows_how_many_of_its_stated_seeds_are_left_out(assignment, left_out):
+    assert load_study("replication", [assignment]).seeds_left_out == left_out

@@ -44,6 +44,7 @@ def make_plan(study: Study) -> Plan:
     manifest = {
         "study": study.name,
         "settings": planner.portable(study.settings),
+        "seeds_left_out": study.seeds_left_out,
         "populations": populations,
         "runs": list(planner.runs(parity)) if parity else [],
     }

@@ -6,6 +6,7 @@ from pathlib import Path
 from plurality.fingerprint import fingerprint
 from plurality.layout import PACKAGE, Layout
 from plurality.pipeline.cell import stage_fingerprint
+from plurality.pipeline.drawing import Drawing
 from plurality.pipeline.files import digest, file_digest, link, read_sealed, write, write_sealed
 from plurality.pipeline.plan import Plan, manifest_cells
 from plurality.pipeline.run import Run
@@ -36,7 +37,8 @@ def gather(plan: Plan, store: Store, found: Survey) -> None:
             link(finished.artifact, store.own.artifact(cell_id))
         if finished.record_path != store.own.record(cell_id):
             write(store.own.record(cell_id), finished.record_path.read_bytes())
-    store.layout.artifacts.mkdir(parents=True, exist_ok=True)  # DVC expects it, of a study without any too
+    for folder in (store.layout.artifacts, store.layout.messages):
+        folder.mkdir(parents=True, exist_ok=True)  # DVC expects them, of a study without any too
     if _content(read_sealed(store.layout.manifest)) != plan.manifest:
         write_sealed(store.layout.manifest, plan.manifest)
     for cell_id, path in store.own.files():
@@ -49,13 +51,13 @@ def gather(plan: Plan, store: Store, found: Survey) -> None:
 
 def is_drawn(plan: Plan, layout: Layout, found: Survey) -> bool:
     """Whether the tables, figures and page on disk are those of these cells and today's drawing code."""
-    drawn = read_sealed(layout.records / DRAWN_FILE)
-    return (
-        drawn is not None
-        and not found.pending
-        and drawn["key"] == _drawing_key(plan.manifest, found.finished, outdated_stages=[])
-        and all(file_digest(layout.results / name) == content for name, content in drawn["files"].items())
-    )
+    if found.pending:
+        return False
+    key = _drawing_key(plan.manifest, found.finished, outdated_stages=[])
+    report, messages = _drawings(layout, key, found.finished)
+    # A clone that has only the records has no messages, and could write none.
+    no_messages = not _with_messages(found.finished) and not messages.stamp.exists()
+    return report.is_current() and (no_messages or messages.is_current())
 
 
 def draw(layout: Layout) -> None:
@@ -63,29 +65,29 @@ def draw(layout: Layout) -> None:
     manifest, finished = _read_saved(layout)
     study = _assemble(manifest, finished)
     # Before the code is loaded, so that an edit made while it draws cannot pass for drawn.
-    key = _drawing_key(manifest, finished, study.outdated_stages)
+    report, messages = _drawings(layout, _drawing_key(manifest, finished, study.outdated_stages), finished)
     from plurality.report.write import write_report
 
     draft = layout.workspace / "draft"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
-    write_report(study, draft)
-    files = {
-        path.relative_to(draft).as_posix(): file_digest(path)
-        for path in sorted(draft.rglob("*"))
-        if path.is_file()
-    }
-    stamp = layout.records / DRAWN_FILE
-    earlier = (read_sealed(stamp) or {"files": {}})["files"]
-    write_sealed(stamp, {"key": None, "files": earlier | files})
-    for name in earlier.keys() - files.keys():
-        _remove(layout.results, name)
-    for folder in draft.glob("*/"):
-        (layout.results / folder.name).mkdir(exist_ok=True)
-    for name in files:
-        link(draft / name, layout.results / name)
-    write_sealed(stamp, {"key": key, "files": files})
+    write_report(study, draft, manifest["seeds_left_out"])
+    spoken = set(draft.glob(f"{layout.messages.name}/**/*"))
+    report.move_in(draft, set(draft.rglob("*")) - spoken)
+    messages.move_in(draft, spoken)
     shutil.rmtree(draft)
+
+
+def _drawings(layout: Layout, key: str, finished: dict[str, Finished]) -> tuple[Drawing, Drawing]:
+    """The report, which the records decide, and the messages, which also depend on the artifacts at hand."""
+    return (
+        Drawing(layout.results, layout.records / DRAWN_FILE, key),
+        Drawing(layout.results, layout.messages / DRAWN_FILE, digest([key, _with_messages(finished)])),
+    )
+
+
+def _with_messages(finished: dict[str, Finished]) -> list[str]:
+    return sorted(cell for cell, found in finished.items() if cell.startswith("language/") and found.artifact)
 
 
 def load_saved(layout: Layout) -> SavedStudy:
@@ -107,9 +109,8 @@ def _read_saved(layout: Layout) -> tuple[Json, dict[str, Finished]]:
         finished[cell_id] = found
     weights = {found.record["key"]: found.record["artifact"] for found in finished.values()}
     for cell_id, found in finished.items():
-        if (trained := found.record["inputs"].get("train")) and trained["artifact"] != weights[
-            trained["key"]
-        ]:
+        trained = found.record["inputs"].get("train")
+        if trained and trained["artifact"] != weights[trained["key"]]:
             raise InputError(f"{cell_id} was measured on other weights. Run the study to recompute it.")
     return manifest, finished
 
@@ -142,12 +143,3 @@ def _drawing_key(manifest: Json, finished: dict[str, Finished], outdated_stages:
 
 def _content(sealed: Json | None) -> Json | None:
     return sealed and {name: value for name, value in sealed.items() if name not in ("format", "checksum")}
-
-
-def _remove(results: Path, name: str) -> None:
-    """Remove a file that an earlier report wrote, and its folder with the last of them."""
-    path = results / name
-    if path.is_file() and path.resolve().is_relative_to(results.resolve()):
-        path.unlink()
-        if path.parent != results and not any(path.parent.iterdir()):
-            path.parent.rmdir()

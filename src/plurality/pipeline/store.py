@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from plurality.layout import Layout
+from plurality.layout import LONG_STUDIES, SHORT_STUDIES, Layout
 from plurality.pipeline.cell import Cell
 from plurality.pipeline.files import FORMAT, digest, file_digest, link, read_sealed, write, write_sealed
 from plurality.settings import Json
@@ -82,8 +82,7 @@ class Store:
         """By cell id, the checksums of the records that `--fresh` is replacing."""
         self.own = Shelf(layout.records, layout.artifacts)
         self.shared = Shelf(layout.store, layout.store)
-        others = sorted(set(layout.store.parent.glob("*/records")) - {layout.records})
-        self.shelves = [self.own, self.shared, *(Shelf(path, path.with_name("artifacts")) for path in others)]
+        self.shelves = [self.own, self.shared, *_other_studies(layout)]
 
     def find(self, cell_id: str, weights: str | None = None) -> Finished | Unusable | None:
         """Look a cell up. With `weights`, only a record that was measured on exactly those will do."""
@@ -135,6 +134,14 @@ class Store:
     def lock(self, cell_id: str) -> BaseFileLock:
         """Held while a cell is computed. The system releases it when its holder dies."""
         return FileLock(self.layout.store / f"{cell_id}.lock")
+
+
+def _other_studies(layout: Layout) -> Iterator[Shelf]:
+    # A clone comes with a long study's records, which must not stand in for a newcomer's first run.
+    ignored = (layout.study, *(LONG_STUDIES if layout.study in SHORT_STUDIES else ()))
+    for records in sorted(layout.store.parent.glob("*/records")):
+        if records.parent.name not in ignored:
+            yield Shelf(records, records.with_name("artifacts"))
 
 
 def store_lock(layout: Layout) -> BaseFileLock:

@@ -1,9 +1,11 @@
 """Tables and figures as files. The same content always gives the same bytes."""
 
+import io
 import re
 from pathlib import Path
 
 import pandas as pd
+from PIL import Image
 
 from plurality.report.parts import Plate
 
@@ -34,7 +36,12 @@ def _reworded(table: pd.DataFrame, changes: dict[str, str]) -> pd.DataFrame:
 
 
 def write_figure(plate: Plate, folder: Path) -> None:
-    plate.figure.savefig(folder / f"{plate.name}.png", metadata={"Software": None})
+    """The PNG has a palette of 256 colours, which takes a third of the bytes. The PDF has them all."""
+    drawn = io.BytesIO()
+    plate.figure.savefig(drawn, format="png")
+    with Image.open(drawn) as image:
+        small = image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+        small.save(folder / f"{plate.name}.png", dpi=image.info["dpi"])
     plate.figure.set_layout_engine("none")  # the layout is done, and costs as much as the drawing
     unsigned = dict.fromkeys(["CreationDate", "Creator", "Producer"])
     plate.figure.savefig(folder / f"{plate.name}.pdf", metadata=unsigned)

@@ -9,14 +9,16 @@ from typing import get_args
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
-from plurality.report.parts import Chapter, Plate, Verdict
+from plurality.report.parts import Chapter, Notice, Plate, Verdict
 from plurality.report.provenance import provenance
 from plurality.saved import SavedStudy
 
 MOST_TABLE_ROWS = 60
 
 
-def render_page(study: SavedStudy, chapters: Sequence[Chapter], figures: Path) -> str:
+def render_page(
+    study: SavedStudy, notices: Sequence[Notice], chapters: Sequence[Chapter], figures: Path
+) -> str:
     """`figures` is the folder that already holds each plate's PNG."""
     environment = Environment(
         loader=PackageLoader("plurality.report"),
@@ -27,6 +29,7 @@ def render_page(study: SavedStudy, chapters: Sequence[Chapter], figures: Path) -
     )
     return environment.get_template("page.html").render(
         study=study,
+        notices=notices,
         chapters=chapters,
         verdicts=get_args(Verdict),
         provenance=provenance(study),
@@ -36,7 +39,7 @@ def render_page(study: SavedStudy, chapters: Sequence[Chapter], figures: Path) -
 
 
 def _embedded(plate: Plate, figures: Path) -> dict[str, str | int]:
-    """The attributes of an `img`. Lossless WebP takes about half the bytes of the PNG."""
+    """The attributes of an `img`. Lossless WebP takes fewer bytes than the PNG."""
     encoded = io.BytesIO()
     with Image.open(figures / f"{plate.name}.png") as image:
         image.save(encoded, "WEBP", lossless=True, method=1, quality=0)

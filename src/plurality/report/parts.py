@@ -29,6 +29,14 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Notice:
+    """What a reader must know before any result."""
+
+    headline: str
+    detail: str
+
+
+@dataclass(frozen=True)
 class Plate:
     """A figure, saved as figures/NAME.png and .pdf."""
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from plurality.prose import counted
-from plurality.report.parts import Chapter, Verdict
+from plurality.report.parts import Chapter, Notice, Verdict
 
 MOST_COMPARISONS = 12
 
 
-def summarise(chapters: Sequence[Chapter]) -> str:
-    return "\n".join(line for chapter in chapters for line in _lines(chapter))
+def summarise(notices: Sequence[Notice], chapters: Sequence[Chapter]) -> str:
+    warnings = "".join(f"{notice.headline} {notice.detail}\n\n" for notice in notices)
+    return warnings + "\n".join(line for chapter in chapters for line in _lines(chapter))
 
 
 def _lines(chapter: Chapter) -> Iterator[str]:

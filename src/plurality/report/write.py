@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
@@ -14,7 +14,7 @@ import pandas as pd
 from plurality.report.files import write_figure, write_table
 from plurality.report.page import render_page
 from plurality.report.parity import chapter as parity
-from plurality.report.parts import Chapter, Claim, Verdict
+from plurality.report.parts import Chapter, Claim, Notice, Verdict
 from plurality.report.provenance import cpu_seconds
 from plurality.report.signalling import chapter as signalling
 from plurality.report.signalling.messages import write_messages
@@ -32,7 +32,7 @@ ALWAYS_WRITTEN = {
 """DVC expects these tables, so they keep their headers when their half is left out."""
 
 
-def write_report(study: SavedStudy, folder: Path) -> list[Claim]:
+def write_report(study: SavedStudy, folder: Path, seeds_left_out: int = 0) -> list[Claim]:
     """Fills an empty folder with what docs/results.md lists, and returns every claim's row."""
     figures, tables = folder / "figures", folder / "tables"
     figures.mkdir(parents=True)
@@ -50,9 +50,25 @@ def write_report(study: SavedStudy, folder: Path) -> list[Claim]:
     write_messages(study, folder / "messages")
     metrics = json.dumps(_metrics(study, chapters, claims), indent=2, allow_nan=False)
     (folder / "metrics.json").write_bytes(f"{metrics}\n".encode())
-    (folder / "summary.txt").write_bytes(summarise(list(chapters.values())).encode())
-    (folder / "report.html").write_bytes(render_page(study, list(chapters.values()), figures).encode())
+    notices, halves = list(_notices(study, seeds_left_out)), list(chapters.values())
+    (folder / "summary.txt").write_bytes(summarise(notices, halves).encode())
+    (folder / "report.html").write_bytes(render_page(study, notices, halves, figures).encode())
     return claims
+
+
+def _notices(study: SavedStudy, seeds_left_out: int) -> Iterator[Notice]:
+    if seeds_left_out:
+        seeds = study.settings["signalling"]["seeds"]
+        yield Notice(
+            f"Unfinished: {seeds:,} of {seeds + seeds_left_out:,} seeds.",
+            "The signalling estimates and verdicts are provisional, and may change with the other seeds.",
+        )
+    if study.outdated_stages:
+        yield Notice(
+            "Drawn from records that older code made.",
+            f"The code of these stages has changed since: {', '.join(study.outdated_stages)}. "
+            "Running the study again would recompute them, and the results may differ.",
+        )
 
 
 def _tables(chapters: Iterable[Chapter], claims: Iterable[Claim]) -> dict[str, pd.DataFrame]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from plurality.layout import BUILT_IN_STUDIES, SHIPPED, STORE
 from plurality.settings import InputError
 from plurality.study.model import StudySettings
+from plurality.study.nested import flatten
 from plurality.study.reading import Written, read_file, read_overrides
 from plurality.study.validation import validate
 
@@ -19,15 +20,23 @@ class Study:
     source: str
     """A built-in name, or the file's path from the project folder."""
     settings: StudySettings
+    seeds_left_out: int = 0
+    """How many of the seeds that the study's file states were taken away by `--set`."""
 
 
 def load_study(source: str, assignments: Sequence[str] = (), project: Path = Path()) -> Study:
     path = _locate(source, Path())
-    written = _read_with_bases(path, ()).changed_by(read_overrides(assignments))
+    stated = _read_with_bases(path, ())
+    written = stated.changed_by(read_overrides(assignments))
     settings = validate(StudySettings, written.values, written.origins | {"": str(path)})
     if source not in BUILT_IN_STUDIES:
         source = os.path.relpath(path, project)
-    return Study(study_name(path), source, settings)
+    return Study(study_name(path), source, settings, _seeds_left_out(stated, settings))
+
+
+def _seeds_left_out(stated: Written, settings: StudySettings) -> int:
+    seeds = flatten(stated.values).get("signalling.seeds")
+    return max(0, seeds - settings.signalling.seeds) if settings.signalling and isinstance(seeds, int) else 0
 
 
 def study_name(source: str | Path) -> str:
