@@ -15,7 +15,9 @@ BA = "barabasi-albert"
 
 @pytest.fixture(scope="module")
 def study():
-    return simulated.study(centralities=["degree", "betweenness"], sweep={"edges": [20, 32]})
+    return simulated.study(
+        centralities=["degree", "betweenness"], sweep={"edges": [20, 32]}, evaluation={"pairs": 8}
+    )
 
 
 @pytest.fixture(scope="module")

@@ -10,9 +10,11 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 from safetensors.numpy import save_file
 
 from plurality.report.files import without_apostrophes, write_table
+from plurality.report.signalling.chapter import chapter
 from plurality.report.signalling.comparisons import with_references
 from plurality.report.signalling.design import Design
 from plurality.report.signalling.figures.graphs import graphs_and_crossplay
@@ -157,6 +159,31 @@ def test_a_sweep_without_graphs_compares_its_values():
     design = Design(simulated.study(**SMALL, topologies=[], sweep={"vocabulary": [20, 5]}))
     compared = {(each.arm.label, each.against.label) for each in with_references(design, design.grid)}
     assert compared == {("random-pairing / vocabulary=5", "random-pairing / vocabulary=20")}
+
+
+def test_fewer_candidates_are_not_presented_as_an_effect():
+    study = simulated.study(
+        lambda population, batches: 0.2 * (population.variant["candidates"] == 2),
+        **SMALL | {"seeds": 5},
+        topologies=["ring"],
+        sweep={"candidates": [4, 2]},
+    )
+    opening = chapter(study).opening
+    (table,) = opening.tables.values()
+    readings = table.set_index(["Arm", "Against"])["Reading"]["ring / degree / candidates=2"]
+    assert readings["ring / degree / candidates=4"] == "not comparable: chance differs"
+    assert "chance" not in readings["random-pairing / candidates=2"]
+    (plate,) = opening.plates
+    assert len(plate.figure.axes[0].get_yticklabels()) == len(table) - 1
+
+
+def test_a_three_way_sweep_keeps_its_labels_whole():
+    sweep = {"games_per_pairing": [64], "initialisation": ["tuned", "authors"], "learning_rate": [0.001]}
+    graph = {"name": "two-large-communities", "family": "stochastic-block", "blocks": [3, 3], "bridges": 1}
+    plates = chapter(simulated.study(**SMALL, topologies=[graph], sweep=sweep)).plates
+    texts = [text.get_text() for plate in plates for text in plate.figure.findobj(Text)]
+    assert any("learning_rate" in text for text in texts)
+    assert not [text for text in texts if "…" in text]
 
 
 def test_equal_success_has_one_colour_in_every_matrix():

@@ -1,7 +1,6 @@
 """A study's own folder: its cells gathered from the store, and the report drawn from them."""
 
 import shutil
-from pathlib import Path
 
 from plurality.fingerprint import fingerprint
 from plurality.layout import PACKAGE, Layout

@@ -9,6 +9,10 @@ from matplotlib.figure import Figure
 Verdict = Literal["supported", "contradicted", "no meaningful difference", "inconclusive", "not tested"]
 
 
+class UntestableError(Exception):
+    """The study lacks what a claim is about. The message says what, as a sentence."""
+
+
 @dataclass(frozen=True)
 class Claim:
     """One row of claims.csv."""

@@ -8,15 +8,14 @@ from plurality.report.parts import Section
 from plurality.saved import SavedStudy
 from plurality.settings import Json
 
-STAGES = ("render", "graph", "train", "evaluate", "language", "evolve")
-
 
 def records_by_stage(study: SavedStudy) -> dict[str, list[Json]]:
     """Each cell once, however many arms share it."""
     used = [record for population in study.populations for record in population.records.values()]
-    cells = {(record["stage"], record["key"]): record for record in used + [run.record for run in study.runs]}
-    by_stage = {stage: [record for record in cells.values() if record["stage"] == stage] for stage in STAGES}
-    return {stage: records for stage, records in by_stage.items() if records}
+    by_stage: dict[str, dict[str, Json]] = {}
+    for record in used + [run.record for run in study.runs]:
+        by_stage.setdefault(record["stage"], {})[record["key"]] = record
+    return {stage: list(records.values()) for stage, records in by_stage.items()}
 
 
 def cpu_seconds(study: SavedStudy) -> dict[str, float]:
@@ -41,10 +40,9 @@ def provenance(study: SavedStudy) -> Section:
     ]
     runs = [record["provenance"] for records in stages.values() for record in records]
     libraries = (f"{name} {version}" for run in runs for name, version in run["libraries"].items())
+    days = sorted(run["created"][:10] for run in runs)
     origin = {
-        "Computed": " to ".join(sorted({day(run["created"][:10] for run in runs) for day in (min, max)}))
-        if runs
-        else "",
+        "Computed": " to ".join(dict.fromkeys(days[:1] + days[-1:])),
         "Commits": _distinct((run["commit"] or "outside git")[:11] for run in runs),
         "Processors": _distinct(run["processor"] for run in runs),
         "Libraries": _distinct(libraries),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from plurality.report.parity.estimates import ALPHA, Estimate, Interval, extreme_means, share, shares_differ
-from plurality.report.parity.regression import AXES, Grid, UntestableError
+from plurality.report.parity.regression import AXES, Grid
 from plurality.report.parity.runs import of_experiment, solved_count
 from plurality.report.parity.verdicts import (
     LOGARITHM,
@@ -18,7 +18,7 @@ from plurality.report.parity.verdicts import (
     judge_trend,
     more_runs,
 )
-from plurality.report.parts import Claim
+from plurality.report.parts import Claim, UntestableError
 
 CONNECTION, NODE = AXES
 POINTS, PERCENT = "{:+.1f}", "{:+.1f}%"

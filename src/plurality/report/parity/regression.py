@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from plurality.report.parity.estimates import Estimate
+from plurality.report.parts import UntestableError
 
 Array = NDArray[np.float64]
 
@@ -20,10 +21,6 @@ SOLVED_PER_DEGREE = 4
 """Costs and sizes are skewed, so an error is less certain than the count of solved runs suggests."""
 RIDGE = 0.1
 """Keeps a slope finite when all successes lie on one edge of the grid. One solved run outweighs it."""
-
-
-class UntestableError(Exception):
-    """The study lacks the runs that a claim is about. The message says which, as a sentence."""
 
 
 @dataclass(frozen=True)

@@ -77,22 +77,19 @@ def _behind_the_verdicts(answers: Sequence[Answer]) -> list[Section]:
 
 def _compared(design: Design, title: str) -> list[Section]:
     found = comparisons.with_references(design, design.grid)
-    if not found:
-        return []
-    return [
-        Section(
-            title, plates=[differences.arm_differences("arm-differences", found)], tables=_readings(found)
-        )
-    ]
+    plates = differences.arm_differences("arm-differences", found)
+    return [Section(title, plates=plates, tables=_readings(found))] if found else []
 
 
 def _extra_arms(design: Design) -> list[Section]:
     if not design.extras:
         return []
     lead = "Evaluation reward of the extra arms."
-    plates = [rewards.reward_by_topology(design, design.extras, "extra-arms-reward", lead)]
-    if found := comparisons.with_references(design, design.extras):
-        plates.append(differences.arm_differences("extra-arms-differences", found))
+    found = comparisons.with_references(design, design.extras)
+    plates = [
+        rewards.reward_by_topology(design, design.extras, "extra-arms-reward", lead),
+        *differences.arm_differences("extra-arms-differences", found),
+    ]
     return [Section("Extra arms", ["These arms take no part in the verdicts."], plates, _readings(found))]
 
 
@@ -111,17 +108,15 @@ def _readings(found: Sequence[Comparison]) -> dict[str, pd.DataFrame]:
 
 def _seeds_needed(comparison: Comparison) -> str:
     seeds = comparison.ruling.seeds_needed
-    return f": about {seeds:,} seeds might settle it" if seeds else ""
+    return f": about {seeds:,} seeds might settle it" if seeds and comparison.same_chance else ""
 
 
 def _learning(design: Design) -> Section:
     lead = "Evaluation reward by topology, as in the paper's figure 5."
-    plates = [
-        *(
-            [rewards.reward_by_topology(design, design.grid, "reward-by-topology", lead)]
-            if design.grid
-            else []
-        ),
+    plates = (
+        [rewards.reward_by_topology(design, design.grid, "reward-by-topology", lead)] if design.grid else []
+    )
+    plates += [
         *rewards.reward_by_centrality(design),
         *rewards.training_by_rank(design),
     ]

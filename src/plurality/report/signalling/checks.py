@@ -71,7 +71,7 @@ def _sampling_sentence(design: Design) -> str:
     widest, arm = max(shifts, key=lambda shift: shift[0])
     pairings = arm.settings["pairings"]
     draws = widest * pairings
-    moral = " So a finding that centrality does not matter is nearly built in." * (draws < 0.1 * pairings)
+    moral = " So a finding that centrality does not matter is nearly built in." * (widest < 0.1)
     return (
         f"{sentence}, and one centrality differs from another by at most {widest:.1%}: about {draws:.1f} of "
         f"{counted(pairings, 'draw')}.{moral}"

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from plurality.report.parts import Claim
+from plurality.report.parts import Claim, UntestableError
 from plurality.report.signalling.curves import Statistic
 from plurality.report.signalling.design import CENTRALITIES, FAMILIES, Arm, Design
 from plurality.report.signalling.hypotheses import (
@@ -28,22 +28,22 @@ HUBS = 4
 RIVALS = ("ER", "WS")
 
 
-class UntestableError(Exception):
-    """The study lacks what the message names."""
+def lacking(what: str) -> UntestableError:
+    return UntestableError(f"This study has no {what}.")
 
 
 def arms_of(design: Design, name: str, centrality: str | None = None) -> list[Arm]:
     arms = [arm for arm in design.paper[name] if centrality in (None, arm.centrality)]
     if not arms:
         sampling = centrality or "one of the paper's centralities"
-        raise UntestableError(f"{FAMILIES[name]} graph sampled by {sampling}")
+        raise lacking(f"{FAMILIES[name]} graph sampled by {sampling}")
     return arms
 
 
 def control_of(design: Design, arm: Arm, name: str = RANDOM_PAIRING) -> Arm:
     if control := design.control(arm, name):
         return control
-    raise UntestableError(f"{name} control")
+    raise lacking(f"{name} control")
 
 
 def colour_of(design: Design, name: str) -> str:
@@ -133,14 +133,14 @@ def hubs_spread(design: Design) -> Hypothesis:
         [design.by_seed([arm], partial(periphery_lead, control_of(design, arm))) for arm in arms]
     )
     if np.isnan(leads).all():
-        raise UntestableError(f"evaluation pair without one of the {HUBS} most central agents")
+        raise lacking(f"evaluation pair without one of the {HUBS} most central agents")
     return Exceeds(of_ba(design, "BA's periphery", "random pairing", mean_of_known(leads)))
 
 
 def training_helps(design: Design) -> Hypothesis:
     trained = [arm for arm in design.main if arm.trained]
     if not trained:
-        raise UntestableError("trained population")
+        raise lacking("trained population")
     untrained = [control_of(design, arm, UNTRAINED) for arm in trained]
     lead = design.score(trained, "early") - design.score(untrained, "early")
     return Exceeds(Contrast("A trained population", "an untrained one", Difference(lead)))
@@ -203,8 +203,8 @@ def _answer_family(design: Design, questions: Sequence[Question]) -> list[Answer
     for question in questions:
         try:
             hypotheses[question] = _pose(design, question)
-        except UntestableError as lacking:
-            claim = Claim(question.id, question.claim, "not tested", f"This study has no {lacking}.")
+        except UntestableError as lack:
+            claim = Claim(question.id, question.claim, "not tested", str(lack))
             answers[question] = Answer(question, claim)
     for question, ruling in zip(hypotheses, rule_on(list(hypotheses.values())), strict=True):
         answers[question] = Answer(question, _claim(design, question, ruling), ruling.hypothesis.contrasts)
@@ -213,10 +213,10 @@ def _answer_family(design: Design, questions: Sequence[Question]) -> list[Answer
 
 def _pose(design: Design, question: Question) -> Hypothesis:
     if not design.arms:
-        raise UntestableError("signalling half")
+        raise lacking("signalling half")
     hypothesis = question.hypothesis(design)
     if not all(contrast.difference.seeds for contrast in hypothesis.contrasts):
-        raise UntestableError("seed in which all the compared arms ran")
+        raise lacking("seed in which all the compared arms ran")
     return hypothesis
 
 

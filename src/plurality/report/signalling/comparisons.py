@@ -28,7 +28,14 @@ class Comparison:
         return self.ruling.contrast.difference
 
     @property
+    def same_chance(self) -> bool:
+        """Among fewer candidates an arm wins more games without having learned more."""
+        return bool(self.arm.settings["candidates"] == self.against.settings["candidates"])
+
+    @property
     def reading(self) -> str:
+        if not self.same_chance:
+            return "not comparable: chance differs"
         return READINGS.get(self.ruling.verdict, self.ruling.verdict)
 
 

@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import cycle
 
 import numpy as np
@@ -27,23 +26,16 @@ IDLE_SETTINGS = {
 """The settings that have no effect on each control."""
 
 
-@dataclass(frozen=True, eq=False)
 class Arm:
-    """One topology, centrality and choice of settings, over all seeds."""
+    """One topology, centrality and choice of settings over all seeds, labelled as a `SavedPopulation` is."""
 
-    topology: str
-    family: str | None
-    centrality: str | None
-    control: bool
-    variant: Json
-    extra: str | None
-    facet: str
-    """What sets it apart other than topology and centrality, in words. Often empty."""
-    populations: list[Population]
-
-    @property
-    def settings(self) -> Json:
-        return self.populations[0].saved.settings
+    def __init__(self, seeds: Sequence[SavedPopulation], sweep: Json) -> None:
+        first = seeds[0]
+        self.topology, self.family, self.centrality = first.topology, first.family, first.centrality
+        self.control, self.extra = first.control, first.extra
+        self.settings, self.variant = first.settings, first.variant
+        self.facet = _facet(first, sweep)
+        self.populations = [Population(saved) for saved in sorted(seeds, key=lambda saved: saved.seed)]
 
     @property
     def trained(self) -> bool:
@@ -57,6 +49,15 @@ class Arm:
     def group(self) -> str:
         """Shared by the arms that differ only in centrality."""
         return join(self.topology, self.facet)
+
+
+def _facet(saved: SavedPopulation, sweep: Json) -> str:
+    """What sets an arm apart other than topology and centrality, in words. Often empty."""
+    known = (key for key, value in saved.variant.items() if value is not None)
+    shown = [key for key in known if key in sweep or key.partition(".")[0] in sweep]
+    if saved.family is None and "agents" in saved.variant and "agents" not in shown:
+        shown.append("agents")  # there is a control for each size
+    return join(saved.extra, *(f"{key}={saved.variant[key]}" for key in shown))
 
 
 def join(*words: str | None) -> str:
@@ -84,7 +85,7 @@ class Design:
         members: dict[Hashable, list[SavedPopulation]] = defaultdict(list)
         for saved in study.populations:
             members[saved.topology, saved.centrality, json.dumps(saved.variant), saved.extra].append(saved)
-        self.arms = [self._arm(populations) for populations in members.values()]
+        self.arms = [Arm(seeds, self.sweep) for seeds in members.values()]
         self.grid = [arm for arm in self.arms if arm.extra is None]
         self.extras = [arm for arm in self.arms if arm.extra is not None]
         self.main = self._at_first_values()
@@ -140,24 +141,6 @@ class Design:
     def controls(self, arm: Arm) -> list[Arm]:
         found = (self.rewired(arm), self.control(arm), self.control(arm, UNTRAINED))
         return [control for control in found if control]
-
-    def _arm(self, populations: list[SavedPopulation]) -> Arm:
-        first = populations[0]
-        known = (key for key, value in first.variant.items() if value is not None)
-        shown = [key for key in known if key in self.sweep or key.partition(".")[0] in self.sweep]
-        if first.family is None and "agents" in first.variant and "agents" not in shown:
-            shown.append("agents")  # there is a control for each size
-        values = [f"{key}={first.variant[key]}" for key in shown]
-        return Arm(
-            first.topology,
-            first.family,
-            first.centrality,
-            first.control,
-            first.variant,
-            first.extra,
-            facet=join(first.extra, *values),
-            populations=[Population(saved) for saved in sorted(populations, key=lambda saved: saved.seed)],
-        )
 
     def _at_first_values(self) -> list[Arm]:
         """A manifest lists the grid in the order of the swept values."""

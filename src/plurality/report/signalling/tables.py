@@ -14,7 +14,7 @@ from plurality.report.signalling.population import LANGUAGE_MEASURES, Population
 Block = Mapping[str, Any]
 """Some rows of a table: for each column, one value a row or one for them all."""
 
-MOST_EVALUATION_ROWS, MOST_TRAINING_ROWS = 36_000, 25_000
+MOST_EVALUATION_ROWS, MOST_TRAINING_ROWS = 45_000, 25_000
 MOST_CROSSPLAY_AGENTS = 256
 DECIMALS = 4
 WHOLE_NUMBERS = ("distance", "community", "degree", "distinct")

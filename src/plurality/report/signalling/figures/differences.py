@@ -14,6 +14,7 @@ from plurality.report.signalling.figures.shared import (
     first,
     hide_y_axis,
     name_rows,
+    text_inches,
     wrapped,
 )
 from plurality.report.signalling.hypotheses import Contrast
@@ -46,19 +47,21 @@ def claim_differences(answers: Sequence[Answer]) -> list[Plate]:
     return [Plate("claim-differences", figure, f"Every comparison behind the verdicts. {KEY}")]
 
 
-def arm_differences(name: str, comparisons: Sequence[Comparison]) -> Plate:
+def arm_differences(name: str, comparisons: Sequence[Comparison]) -> list[Plate]:
+    comparisons = [each for each in comparisons if each.same_chance]
+    if not comparisons:
+        return []
     contrasts = {(each.ruling.contrast.label, each.statistic): each.ruling.contrast for each in comparisons}
     rows, left_out = first({each.ruling.contrast.label: each for each in comparisons}, MOST_ROWS)
     labels = [f"{wrapped(each.arm.label, 56)}\n− {wrapped(each.against.label, 54)}" for each in rows.values()]
-    lines = max(label.count("\n") + 1 for label in labels)
-    inches = 0.7 + (0.07 + 0.12 * lines) * len(rows)
+    inches = 0.7 + (0.07 + text_inches(labels)) * len(rows)
     figure, axes = panels(1, len(STATISTICS), row_height=inches, sharey=True)
     for panel, statistic in zip(axes, STATISTICS, strict=True):
         _forest(panel, [contrasts[label, statistic] for label in rows])
         panel.set(title=f"{statistic.capitalize()} reward", xlabel="Difference")
     name_rows(axes[0], labels)
     axes[0].tick_params(axis="y", labelsize=7)
-    return Plate(name, figure, f"Each arm less the arm it is compared with. {KEY}{left_out}")
+    return [Plate(name, figure, f"Each arm less the arm it is compared with. {KEY}{left_out}")]
 
 
 def _claims(axes: Axes, answers: Sequence[Answer]) -> None:

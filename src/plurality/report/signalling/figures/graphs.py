@@ -12,7 +12,7 @@ from matplotlib.image import AxesImage
 from plurality.graphs.networks import family_graph
 from plurality.report.parts import Plate
 from plurality.report.signalling.design import Design, grouped
-from plurality.report.signalling.figures.shared import facets, first, wrapped
+from plurality.report.signalling.figures.shared import facets, first, text_inches, wrapped
 from plurality.report.signalling.population import Population
 from plurality.report.signalling.statistics import Floats
 from plurality.report.style import INK, PAGE_WIDTH, panels
@@ -49,16 +49,16 @@ def graphs_and_crossplay(design: Design) -> list[Plate]:
     columns = math.ceil(len(arms) / math.ceil(len(arms) / 4))
     bands = math.ceil(len(arms) / columns)
     side = min(2.6, PAGE_WIDTH / columns)
-    figure, axes = panels(
-        2 * bands, columns, width=min(PAGE_WIDTH, side * columns + 0.8), row_height=side + 0.1
-    )
+    titles = [wrapped(label, int(14 * side)) for label in arms]
+    width, height = min(PAGE_WIDTH, side * columns + 0.8), side + text_inches(titles) / 2
+    figure, axes = panels(2 * bands, columns, width=width, row_height=height)
     slots = np.array(axes).reshape(bands, 2, columns).transpose(0, 2, 1).reshape(-1, 2)
     populations = [arm.populations[0] for arm in arms.values()]
     successes = [population.matrix("success") for population in populations]
     scale = Normalize(min(map(np.min, successes)), max(map(np.max, successes)))
-    for (above, below), arm, population in zip(slots, arms.values(), populations, strict=False):
-        above.set_title(wrapped(arm.label, int(14 * side), lines=3), fontsize=8)
-        _graph(above, population, design.colours[arm.topology])
+    for (above, below), title, population in zip(slots, titles, populations, strict=False):
+        above.set_title(title, fontsize=8)
+        _graph(above, population, design.colours[population.saved.topology])
         image = _crossplay(below, population, scale)
     for unused in slots[len(arms) :].flat:
         unused.remove()

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from plurality.report.parts import Plate
 from plurality.report.signalling.design import Arm, Design, grouped, populations_of
@@ -17,6 +16,7 @@ from plurality.report.signalling.figures.shared import (
     hide_y_axis,
     legend,
     name_rows,
+    text_inches,
     wrapped,
 )
 from plurality.report.signalling.population import Population
@@ -141,30 +141,24 @@ def by_community(design: Design) -> list[Plate]:
     if not groups:
         return []
     rows = [(name, within) for name in groups for within in (True, False)]
-    figure, axes = panels(1, len(MATRICES), row_height=0.6 + 0.32 * len(rows), sharey=True)
+    labels = [f"{wrapped(name, LABEL_WIDTH)}\n{'within' if within else 'across'}" for name, within in rows]
+    inches = 0.6 + (0.06 + text_inches(labels)) * len(rows)
+    figure, axes = panels(1, len(MATRICES), row_height=inches, sharey=True)
     for panel, (matrix, title) in zip(axes, MATRICES.items(), strict=True):
-        _community_rows(panel, design, [(groups[name], within) for name, within in rows], matrix)
+        means = [
+            _row(design, row, groups[name], partial(Population.community_mean, matrix=matrix, within=within))
+            for row, (name, within) in enumerate(rows)
+        ]
+        dots_and_intervals(panel, means)
         panel.set_xlabel(title)
-    name_rows(
-        axes[0], [f"{wrapped(name, 40, 1)}\n{'within' if within else 'across'}" for name, within in rows]
-    )
+        hide_y_axis(panel)
+    name_rows(axes[0], labels)
     caption = f"Cross-play between two agents of one community, and of different ones. {KEY}{left_out}"
     return [Plate("crossplay-by-community", figure, caption)]
 
 
-def _community_rows(axes: Axes, design: Design, rows: Sequence[tuple[list[Arm], bool]], matrix: str) -> None:
-    dots_and_intervals(
-        axes,
-        [
-            _row(design, row, arms, partial(Population.community_mean, matrix=matrix, within=within))
-            for row, (arms, within) in enumerate(rows)
-        ],
-    )
-    hide_y_axis(axes)
-
-
 def _row_inches(groups: Mapping[str, list[Arm]]) -> float:
-    return len(groups) * (0.16 if max(map(len, groups)) <= LABEL_WIDTH else 0.29)
+    return len(groups) * (0.03 + text_inches(wrapped(name, LABEL_WIDTH) for name in groups))
 
 
 def _row(design: Design, row: int, arms: Sequence[Arm], measure: Measure) -> tuple[float, Difference, str]:

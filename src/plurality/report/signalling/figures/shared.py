@@ -13,10 +13,16 @@ from plurality.report.signalling.statistics import Difference
 from plurality.report.style import GREY, PAGE_WIDTH, panels
 
 MOST_PANELS, MOST_ROWS = 24, 48
+LINE_INCHES = 0.14
 
 
-def wrapped(text: str, width: int, lines: int = 2) -> str:
+def wrapped(text: str, width: int, lines: int = 8) -> str:
     return textwrap.fill(text, width, max_lines=lines, placeholder="…")
+
+
+def text_inches(labels: Iterable[str]) -> float:
+    """The height of the tallest label. Figures grow to hold the long names of a sweep's arms."""
+    return LINE_INCHES * max(label.count("\n") + 1 for label in labels)
 
 
 def first(items: Mapping[str, Any], most: int) -> tuple[dict[str, Any], str]:
@@ -30,11 +36,13 @@ def facets(titles: Sequence[str], x_label: str, y_label: str) -> tuple[Figure, l
     columns = 2 if len(titles) == 4 else min(3, len(titles))
     rows = math.ceil(len(titles) / columns)
     width = PAGE_WIDTH if columns > 1 else 0.7 * PAGE_WIDTH
-    figure, axes = panels(rows, columns, width=width, row_height=2.7 if rows == 1 else 2.1, sharey=True)
+    titles = [wrapped(title, 100 // max(2, columns)) for title in titles]
+    height = (2.56 if rows == 1 else 1.96) + text_inches(titles)
+    figure, axes = panels(rows, columns, width=width, row_height=height, sharey=True)
     for unused in axes[len(titles) :]:
         unused.remove()
     for index, (panel, title) in enumerate(zip(axes, titles, strict=False)):
-        panel.set_title(wrapped(title, 100 // max(2, columns), lines=3))
+        panel.set_title(title)
         panel.set_ylabel(y_label if index % columns == 0 else "")
         panel.set_xlabel(x_label if index + columns >= len(titles) else "")
         panel.locator_params(nbins=5)
@@ -47,7 +55,7 @@ def legend(figure: Figure, styles: Mapping[str, Mapping[str, Any]]) -> None:
     longest = max(len(line) for label in labels for line in label.split("\n"))
     columns = max(1, int(figure.get_figwidth() / (0.62 + 0.062 * longest)))
     rows = math.ceil(len(labels) / columns)
-    figure.set_figheight(figure.get_figheight() + 0.15 * (rows - 1))
+    figure.set_figheight(figure.get_figheight() + rows * (0.02 + text_inches(labels)) - 0.16)
     handles = [Line2D([], [], **style) for style in styles.values()]
     figure.legend(handles, labels, loc="outside lower center", ncols=math.ceil(len(labels) / rows))
 
