@@ -45,17 +45,17 @@ def arrange(game: GameSettings, pictures: Tensor) -> Tensor:
 
 
 def to_pixels(arranged: Tensor, precision: torch.dtype) -> Tensor:
-    """uint8 to the range from −2 to 2, exactly, even in bfloat16."""
-    return ((arranged.float() - 128) / 64).to(precision)
+    """uint8 to the range from −2 to 2, exactly, even in bfloat16. What is converted already stays so."""
+    return arranged if arranged.dtype == precision else arranged.to(precision).sub_(128).div_(64)
 
 
 def sample(log_probabilities: Tensor, uniform: Tensor) -> Tensor:
-    """Draws from the last axis by inverting its cumulative distribution at `uniform`.
+    """Draws from distributions (A, choices, N) by inverting their cumulative sums at `uniform` (A, N).
 
-    >>> sample(torch.tensor([0.2, 0.5, 0.3]).log(), torch.tensor([0.1, 0.6, 0.8]))
-    tensor([0, 1, 2])
+    >>> sample(torch.tensor([[[0.2], [0.5], [0.3]]]).log(), torch.tensor([[0.1, 0.6, 0.8]]))
+    tensor([[0, 1, 2]])
     """
-    return (log_probabilities.exp().cumsum(-1)[..., :-1] <= uniform[..., None]).sum(-1)
+    return (log_probabilities.exp().cumsum(1)[:, :-1] <= uniform[:, None]).sum(1)
 
 
 def _once(*tensors: Tensor) -> tuple[Tensor, ...]:
@@ -106,30 +106,34 @@ class Agent:
             hidden, cell = vectors, torch.zeros_like(vectors)
         lstm = Lstm(self.head, hidden, cell, self.game.message_length, self.precision)
         start = self.game.vocabulary
-        symbol = torch.full(vectors.shape[:2], start, device=vectors.device)
-        log_probability = entropy = length = torch.zeros_like(vectors[..., 0])
-        symbols = []
+        symbols, states = [torch.full(vectors.shape[:2], start, device=vectors.device)], []
         for position in range(self.game.message_length):
-            speaking = symbol != END
-            policy = (lstm.step(symbol) @ self.head["output"] + self.head["output_bias"]).log_softmax(-1)
-            symbol = policy.argmax(-1) if uniform is None else sample(policy.detach(), uniform[..., position])
-            symbol = symbol.where(speaking, END)
-            symbols.append(symbol)
-            chosen = (policy * one_hot(symbol, self.game.vocabulary)).sum(-1)
-            log_probability = log_probability + speaking * chosen
-            entropy = entropy - speaking * (policy.exp() * policy).sum(-1)
-            length = length + speaking
-        return Message(torch.stack(symbols, -1), log_probability, entropy / length)
+            states.append(lstm.step(symbols[-1]))
+            with torch.no_grad():
+                policy = self._policy(states[-1])
+            symbol = policy.argmax(1) if uniform is None else sample(policy, uniform[..., position])
+            symbols.append(symbol.where(symbols[-1] != END, END))
+
+        # Once more for all positions together: the gradient then takes two products, not two a position.
+        said, speaking = torch.stack(symbols[1:], 1), torch.stack(symbols[:-1], 1) != END  # (A, L, N)
+        policy = self._policy(torch.cat(states, 1))
+        chosen = (policy * one_hot(said.flatten(1), self.game.vocabulary).mT).sum(1).view_as(said)
+        entropy = -(policy.exp() * policy).sum(1).view_as(said)
+        return Message(said.mT, (speaking * chosen).sum(1), (speaking * entropy).sum(1) / speaking.sum(1))
 
     def listen(self, symbols: Tensor) -> Tensor:
         """Messages (A, N, L) to the hidden state (A, N, HIDDEN) at their first END or last symbol."""
         heard = self.head["recurrent"].new_zeros(*symbols.shape[:2], HIDDEN)
-        lstm = Lstm(self.head, heard, heard, symbols.shape[-1], self.precision)
+        lstm = Lstm(self.head, None, heard, symbols.shape[-1], self.precision)
         listening = torch.ones_like(symbols[..., 0], dtype=torch.bool)
         for symbol in symbols.unbind(-1):
             heard = lstm.step(symbol).where(listening[..., None], heard)
             listening = listening & (symbol != END)
         return heard
+
+    def _policy(self, states: Tensor) -> Tensor:
+        """States (A, N, HIDDEN) to log-probabilities (A, V, N). N comes last to fill vector registers."""
+        return (self.head["output"].mT @ states.mT + self.head["output_bias"].mT).log_softmax(1)
 
     def _convolve(self, x: Tensor, weights: Tensor) -> Tensor:
         if self.game.encoder == "compact":

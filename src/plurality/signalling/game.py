@@ -36,7 +36,7 @@ class Player(NamedTuple):
 
 class Batch(NamedTuple):
     pictures: Tensor
-    """(A, pictures, size, size, 3), arranged: B targets, then B more for each independent distractor."""
+    """(A, pictures, size, size, 3), for `to_pixels`: B targets, then B for each independent distractor."""
     uniform: Tensor
     """(A, B, message length + 1): decides each symbol, then the receiver's choice."""
     encoder_rates: Tensor
@@ -57,7 +57,7 @@ def play(sender: Agent, receiver: Agent, pictures: Tensor, uniform: Tensor) -> t
         candidates = [seen.roll(-offset, 1) for offset in range(game.candidates)]
     else:
         candidates = list(seen.split(games, 1))
-    policy = torch.stack([(heard * own).sum(-1) for own in candidates], -1).log_softmax(-1)  # (A, B, C)
+    policy = torch.stack([(heard * own).sum(-1) for own in candidates], 1).log_softmax(1)  # (A, C, B)
     choice = sample(policy.detach(), uniform[..., -1])
     reward = (choice == 0).to(policy.dtype)
 
@@ -67,7 +67,7 @@ def play(sender: Agent, receiver: Agent, pictures: Tensor, uniform: Tensor) -> t
     sender.statistics["messages_sent"] = sender.statistics["messages_sent"] + games
 
     if game.recipe == "reinforce":
-        log_choice = (policy * one_hot(choice, game.candidates)).sum(-1)
+        log_choice = (policy * one_hot(choice, game.candidates).mT).sum(1)
         # Equation 3 of the paper, as a loss to minimise.
         loss = -advantage * (message.log_probability + log_choice) - alpha * message.entropy
     else:

@@ -12,26 +12,33 @@ History = list[tuple[Tensor, Tensor]]
 
 
 def one_hot(indices: Tensor, count: int) -> Tensor:
-    return indices[..., None] == torch.arange(count, device=indices.device)
+    return indices.float()[..., None] == torch.arange(count, dtype=torch.float32, device=indices.device)
 
 
 class Lstm:
     """The same function as an embedding under `torch.nn.LSTMCell`, at one small product a step."""
 
-    def __init__(self, head: Tensors, hidden: Tensor, cell: Tensor, steps: int, dtype: torch.dtype) -> None:
+    def __init__(
+        self, head: Tensors, hidden: Tensor | None, cell: Tensor, steps: int, dtype: torch.dtype
+    ) -> None:
+        """No hidden state means zeros, and saves their product."""
         self.hidden, self.cell = hidden, cell
         # Symbols are few, so what each adds to the gates is computed once: (A, symbols, 4 HIDDEN).
         by_symbol = head["embedding"] @ head["input"] + head["input_bias"] + head["recurrent_bias"]
         recurrent = head["recurrent"].to(dtype)
         self.by_symbol, self.recurrent = by_symbol.detach(), recurrent.detach()
         self.history: History = []
-        shape = (len(hidden), steps, hidden.shape[1], 4 * HIDDEN)
+        shape = (len(cell), steps, cell.shape[1], 4 * HIDDEN)
         self.taps = _Taps.apply(recurrent, by_symbol, self.history, shape).unbind(1)
 
     def step(self, symbol: Tensor) -> Tensor:
         """Reads one symbol (A, N) and gives the new hidden state (A, N, HIDDEN)."""
-        hidden = self.hidden.to(self.recurrent.dtype)
-        from_hidden = hidden @ self.recurrent + self.taps[len(self.history)]
+        from_hidden = self.taps[len(self.history)]
+        if self.hidden is None:
+            hidden = torch.zeros_like(self.cell, dtype=self.recurrent.dtype)
+        else:
+            hidden = self.hidden.to(self.recurrent.dtype)
+            from_hidden = from_hidden + hidden @ self.recurrent
         from_symbol = self.by_symbol.gather(1, symbol[..., None].expand_as(from_hidden))
         self.history.append((hidden.detach(), symbol))
         parts = zip(from_hidden.chunk(4, -1), from_symbol.chunk(4, -1), strict=True)

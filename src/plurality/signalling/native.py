@@ -9,6 +9,7 @@ import os
 import shlex
 import warnings
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from torch import Tensor
 from torch.utils._pytree import tree_flatten, tree_leaves, tree_map, tree_unflatten
 
 from plurality.settings import InputError
-from plurality.signalling import agent, game, lstm, weights
+from plurality.signalling import game
 from plurality.signalling.game import Batch, Player
 from plurality.signalling.settings import GameSettings
 
@@ -31,20 +32,25 @@ OPTIONS = {
     "cpp.threads": 1,
     "cpp.vec_isa_ok": True,  # a failed probe would silently leave a slow library in the cache
     "cpp.use_decompose_tanh": True,  # by way of exp: several times faster, and exact to about 1e-7
+    "epilogue_fusion": False,  # slower here than a loop of its own after each product
     "aot_inductor.precompile_headers": False,
     "aot_inductor.enable_line_tables": False,
 }
 
 # Read on import, so that a library is named after the code that is running even if the files change later.
-_FILES = (agent.__file__, game.__file__, lstm.__file__, weights.__file__, __file__)
-_SOURCE = b"".join(Path(str(file)).read_bytes() for file in _FILES)
+_MODULES = ("agent", "game", "lstm", "native", "products", "weights")
+_SOURCE = b"".join(Path(__file__).with_name(f"{module}.py").read_bytes() for module in _MODULES)
+
+
+def cpu_has_bfloat16() -> bool:
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def compile_step(settings: GameSettings, precision: torch.dtype, example: Arguments) -> Step:
     """The step for arguments shaped like `example`."""
     if example[0].statistics.is_cuda:
         graph = torch.compile(_trace(settings, precision, example), fullgraph=True, dynamic=False)
-        return lambda *arguments: graph(*tree_leaves(arguments))[0]
+        return lambda *arguments: graph(*_tensors(*arguments))[0]
     library = library_path(settings, precision, example)
     if not library.exists():
         library.parent.mkdir(parents=True, exist_ok=True)
@@ -94,7 +100,13 @@ def library_path(settings: GameSettings, precision: torch.dtype, example: Argume
 
 def _load(library: Path) -> Step:
     runner = torch._C._aoti.AOTIModelContainerRunnerCpu(str(library), 1)
-    return lambda *arguments: runner.run(tree_leaves(arguments))[0]
+    return lambda *arguments: runner.run(_tensors(*arguments))[0]
+
+
+def _tensors(sender: Player, receiver: Player, batch: Batch) -> list[Tensor]:
+    """As `tree_leaves` gives them, which is too slow to call at every step."""
+    players = [(*own.encoder, *own.head, own.statistics) for own in (sender, receiver)]
+    return [*players[0], *players[1], *batch]
 
 
 def _trace(settings: GameSettings, precision: torch.dtype, example: Arguments) -> torch.fx.GraphModule:
@@ -115,11 +127,14 @@ def _build(graph: torch.fx.GraphModule, tensors: list[Tensor], library: Path) ->
     from torch._inductor.cpp_builder import BuildOptionsBase
     from torch._inductor.utils import fresh_cache
 
+    from plurality.signalling.products import direct_products
+
     def quoted_folders(options: BuildOptionsBase) -> list[str]:
         return [shlex.quote(folder) for folder in options._libraries_dirs]
 
     with (
         fresh_cache(),
+        direct_products() if cpu_has_bfloat16() else nullcontext(),
         torch.no_grad(),
         warnings.catch_warnings(action="ignore", category=FutureWarning),
         patch.object(BuildOptionsBase, "get_libraries_dirs", quoted_folders),  # torch trips on spaces there

@@ -12,17 +12,24 @@ from torch import Tensor
 
 from plurality.settings import InputError
 from plurality.signalling import draws
-from plurality.signalling.agent import arrange, check_pictures
+from plurality.signalling.agent import arrange, check_pictures, to_pixels
 from plurality.signalling.compiler import can_compile
 from plurality.signalling.draws import BLOCK, Phase, Stream
 from plurality.signalling.game import Batch, Learner, Player, adam_rates, step
-from plurality.signalling.native import Arguments, Step, compile_step
+from plurality.signalling.native import Arguments, Step, compile_step, cpu_has_bfloat16
 from plurality.signalling.population import Population
 from plurality.signalling.settings import GameSettings
 from plurality.signalling.weights import ALIGNMENT, Tensors
 
-# Wide enough to hide the cost of calling each product, narrow enough for a few cells to fill.
-WIDTHS = {("cpu", "compact"): 6, ("cpu", "authors"): 1, ("cuda", "compact"): 32, ("cuda", "authors"): 16}
+
+def stack_width(game: GameSettings, device: str) -> int:
+    """Wide enough to spread the fixed cost of a step, and on a CPU narrow enough to stay in its caches."""
+    if device == "cuda":
+        return 32 if game.encoder == "compact" else 16
+    # An odd batch size would align each place differently, and a result would depend on its companions.
+    if game.encoder == "authors" or game.batch_size % ALIGNMENT:
+        return 1
+    return 4 if game.distractors == "shared" else 2
 
 
 @dataclass(frozen=True)
@@ -40,13 +47,10 @@ class Runtime:
         if torch.cuda.is_available():
             device, has_bfloat16 = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
         else:
-            features = torch.cpu.get_capabilities()
-            device, has_bfloat16 = "cpu", bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+            device, has_bfloat16 = "cpu", cpu_has_bfloat16()
         bfloat16 = game.precision == "bfloat16" or (game.precision == "auto" and has_bfloat16)
         precision = torch.bfloat16 if bfloat16 else torch.float32
-        # An odd batch size would align each place differently, and a result would depend on its companions.
-        misaligned = device == "cpu" and game.batch_size % ALIGNMENT != 0
-        return cls(device, precision, can_compile(), 1 if misaligned else WIDTHS[device, game.encoder])
+        return cls(device, precision, can_compile(), stack_width(game, device))
 
 
 @dataclass(eq=False)
@@ -100,9 +104,11 @@ class Engine:
                 f"pictures, but {phase.name.lower()} has {len(pictures)}"
             )
         self.game, self.seed, self.phase, self.runtime = game, seed, phase, runtime
-        self.pictures = arrange(game, torch.from_numpy(np.require(pictures, requirements=("C", "W")))).to(
-            runtime.device
-        )
+        writable = np.require(pictures, requirements=("C", "W"))
+        self.pictures = arrange(game, torch.from_numpy(writable)).to(runtime.device)
+        if game.encoder == "compact" and runtime.precision == torch.bfloat16:
+            # Only here is converting each batch slow enough to be worth twice the memory.
+            self.pictures = to_pixels(self.pictures, runtime.precision)
         self.step: Step = partial(step, game, runtime.precision)
         if runtime.compiled:
             self.step = compile_step(game, runtime.precision, self.example())
