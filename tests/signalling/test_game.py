@@ -117,4 +117,9 @@ def test_nothing_after_the_end_marker_reaches_the_message_its_probability_or_its
 def test_samples_follow_their_probabilities():
     probabilities = torch.tensor([0.1, 0.0, 0.65, 0.25])
     evenly = (torch.arange(1000) + 0.5) / 1000
-    assert sample(probabilities.log()[None, :, None], evenly[None])[0].bincount().tolist() == [100, 0, 650, 250]
+    assert sample(probabilities.log()[None, :, None], evenly[None])[0].bincount().tolist() == [
+        100,
+        0,
+        650,
+        250,
+    ]

@@ -34,7 +34,7 @@ def test_products_are_exact(dtype, monkeypatch, tmp_path):
         return tuple(left @ right for left, right in zip(operands[::2], operands[1::2], strict=True))
 
     library = tmp_path / "products.so"
-    native._build(make_fx(products)(*operands), operands, library)
+    native._build(make_fx(products, tracing_mode="fake")(*operands), operands, library)
     found = torch._C._aoti.AOTIModelContainerRunnerCpu(str(library), 1).run(operands)
     for product, exact in zip(found, products(*(own.double() for own in operands)), strict=True):
         assert product.equal(exact.to(dtype))
