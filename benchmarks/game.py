@@ -22,7 +22,7 @@ from plurality.pipeline.workflow import JOB_ENVIRONMENT
 from plurality.signalling.settings import PICTURE_SIZES, GameSettings
 
 BASELINE_BATCHES = {"compact": 60, "authors": 8}
-BASELINE_REPEATS = 5
+BASELINE_REPEATS = 3
 SEEDS = 2
 
 
@@ -121,17 +121,11 @@ def with_range(values: list[float]) -> str:
 
 
 def main() -> None:
-    plain = {encoder: baseline(encoder, {}) for encoder in BASELINE_BATCHES}
-    helped = {encoder: baseline(encoder, JOB_ENVIRONMENT) for encoder in BASELINE_BATCHES}
-    baselines = Table("Encoder", "Plain", "With our allocator settings", title="PyTorch, CPU ms a batch")
-    for encoder in BASELINE_BATCHES:
-        baselines.add_row(encoder, with_range(plain[encoder]), with_range(helped[encoder]))
-    Console().print(baselines)
-
     columns = (
         "Work",
         "Cells × pairings",
-        "ms a batch",
+        "Plain ms",
+        "Our ms",
         "× plain",
         "Target",
         "× with allocator",
@@ -140,12 +134,16 @@ def main() -> None:
     )
     table = Table(*columns, title="plurality, over whole cells")
     table.caption = (
-        "Ranges are over seeds and jobs; the slowest start-up includes compiling unless that was cached. "
+        "Ranges are over repeats, seeds and jobs; the slowest start-up includes compiling unless that was "
+        "cached. The second ratio gives the baseline our allocator settings. "
         "Shared distractors are less work than the baseline does, not the same work."
     )
     with tempfile.TemporaryDirectory() as project:
         for number, workload in enumerate(WORKLOADS):
+            plain = baseline(workload.encoder, {})
             records = records_of(workload, Path(project), f"game-{number}")
+            plain += baseline(workload.encoder, {})  # before and after, as a shared machine's speed drifts
+            helped = baseline(workload.encoder, JOB_ENVIRONMENT)
             by_seed = [
                 milliseconds([own for own in records if own["settings"]["seed"] == seed])
                 for seed in range(SEEDS)
@@ -153,10 +151,11 @@ def main() -> None:
             table.add_row(
                 f"{workload.encoder}, {workload.distractors}, {records[0]['provenance']['precision']}",
                 f"{3 * workload.topologies} × {workload.pairings}",
+                with_range(plain),
                 with_range(by_seed),
-                f"{median(plain[workload.encoder]) / milliseconds(records):.1f}",
+                f"{median(plain) / milliseconds(records):.1f}",
                 str(workload.target),
-                f"{median(helped[workload.encoder]) / milliseconds(records):.1f}",
+                f"{median(helped) / milliseconds(records):.1f}",
                 with_range(startups(records)),
                 str(max(record["provenance"]["peak_memory_mb"] for record in records)),
             )
