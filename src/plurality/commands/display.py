@@ -9,10 +9,11 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from plurality.commands.terminal import console, duration
+from plurality.commands.terminal import console
 from plurality.pipeline.cell import STAGES
 from plurality.pipeline.progress import read_states
 from plurality.pipeline.run import Run
+from plurality.prose import duration
 
 SECONDS_BETWEEN_LINES = 30
 """Where the output is a file or a pipe."""

@@ -4,14 +4,14 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from plurality.commands.terminal import available_cores, console, duration
+from plurality.commands.terminal import available_cores, console
 from plurality.layout import Layout
 from plurality.pipeline.cell import STAGES
 from plurality.pipeline.cost import estimate
 from plurality.pipeline.plan import make_plan
 from plurality.pipeline.results import is_drawn
 from plurality.pipeline.run import survey_study
-from plurality.prose import counted
+from plurality.prose import counted, duration
 from plurality.study.load import Study
 
 REASONS_SHOWN, NAMES_SHOWN = 8, 3

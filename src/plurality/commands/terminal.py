@@ -14,18 +14,6 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def duration(seconds: float) -> str:
-    """
-    >>> duration(41.6), duration(600), duration(3 * 3600 + 1800), duration(4e5)
-    ('42 s', '10 min', '3.5 h', '4.6 days')
-    """
-    if seconds < 100:
-        return f"{seconds:.0f} s"
-    if seconds < 6000:
-        return f"{seconds / 60:.0f} min"
-    return f"{seconds / 3600:.1f} h" if seconds < 3 * 86400 else f"{seconds / 86400:.1f} days"
-
-
 def show_results(layout: Layout) -> None:
     """The verdicts in brief, and where the rest is."""
     console.print(f"\n{(layout.results / 'summary.txt').read_text(encoding='utf-8')}")

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from plurality.prose import duration
 from plurality.report.parts import Section
 from plurality.saved import SavedStudy
 from plurality.settings import Json
@@ -58,15 +59,6 @@ def provenance(study: SavedStudy) -> Section:
             "Origin of the records": pd.DataFrame(origin.items(), columns=["What", "Value"]),
         },
     )
-
-
-def duration(seconds: float) -> str:
-    """
-    >>> duration(12.34), duration(600), duration(18000)
-    ('12.3 s', '10.0 min', '5.0 h')
-    """
-    unit, length = ("s", 1) if seconds < 120 else ("min", 60) if seconds < 7200 else ("h", 3600)
-    return f"{seconds / length:,.1f} {unit}"
 
 
 def _distinct(values: Iterable[str]) -> str:
