@@ -88,6 +88,12 @@ def test_compilation_needs_a_compiler(monkeypatch):
 
 
 @pytest.mark.slow
+def test_the_step_compiles_for_processors_without_bfloat16(cache, monkeypatch):
+    monkeypatch.setattr(native, "cpu_has_bfloat16", lambda: False)
+    assert_trains_like_the_plain_game(GameSettings(precision="float32"), pictures(40))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "game",
     [

@@ -55,7 +55,9 @@ def sample(log_probabilities: Tensor, uniform: Tensor) -> Tensor:
     >>> sample(torch.tensor([[[0.2], [0.5], [0.3]]]).log(), torch.tensor([[0.1, 0.6, 0.8]]))
     tensor([[0, 1, 2]])
     """
-    return (log_probabilities.exp().cumsum(1)[:, :-1] <= uniform[:, None]).sum(1)
+    stack, choices, _ = log_probabilities.shape
+    up_to = log_probabilities.new_ones(stack, choices - 1, choices).tril()  # `cumsum` would not be compiled
+    return (up_to @ log_probabilities.exp() <= uniform[:, None]).sum(1)
 
 
 def _once(*tensors: Tensor) -> tuple[Tensor, ...]:
@@ -161,4 +163,6 @@ class Agent:
             self.statistics[f"{name}_variance"] = saved[1] + NORM_MOMENTUM * (unbiased.detach() - saved[1])
         gain = scale * (variance + NORM_EPSILON).rsqrt()
         gain, offset = _once(gain, shift - mean * gain)
-        return x * gain[:, None] + offset[:, None]
+        # Spread over N first: the gradient is then summed picture by picture, which needs no slow cascade.
+        gain, offset = (own.expand(-1, x.shape[1], -1)[:, :, None] for own in (gain, offset))
+        return x * gain + offset

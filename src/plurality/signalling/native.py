@@ -31,6 +31,7 @@ ADVICE = "PLURALITY_COMPILE=0 runs the game uncompiled."
 OPTIONS = {
     "cpp.threads": 1,
     "cpp.vec_isa_ok": True,  # a failed probe would silently leave a slow library in the cache
+    "cpp.enable_floating_point_contract_flag": "fast",  # fused multiply-adds
     "cpp.use_decompose_tanh": True,  # by way of exp: several times faster, and exact to about 1e-7
     "epilogue_fusion": False,  # slower here than a loop of its own after each product
     "aot_inductor.precompile_headers": False,
@@ -38,7 +39,7 @@ OPTIONS = {
 }
 
 # Read on import, so that a library is named after the code that is running even if the files change later.
-_MODULES = ("agent", "game", "lstm", "native", "products", "weights")
+_MODULES = ("agent", "arena", "game", "lstm", "native", "products", "weights")
 _SOURCE = b"".join(Path(__file__).with_name(f"{module}.py").read_bytes() for module in _MODULES)
 
 
@@ -100,7 +101,7 @@ def library_path(settings: GameSettings, precision: torch.dtype, example: Argume
 
 def _load(library: Path) -> Step:
     runner = torch._C._aoti.AOTIModelContainerRunnerCpu(str(library), 1)
-    return lambda *arguments: runner.run(_tensors(*arguments))[0]
+    return lambda *arguments: runner.run(_tensors(*arguments))[0].clone()
 
 
 def _tensors(sender: Player, receiver: Player, batch: Batch) -> list[Tensor]:
@@ -127,6 +128,7 @@ def _build(graph: torch.fx.GraphModule, tensors: list[Tensor], library: Path) ->
     from torch._inductor.cpp_builder import BuildOptionsBase
     from torch._inductor.utils import fresh_cache
 
+    from plurality.signalling.arena import one_arena
     from plurality.signalling.products import direct_products
 
     def quoted_folders(options: BuildOptionsBase) -> list[str]:
@@ -134,6 +136,7 @@ def _build(graph: torch.fx.GraphModule, tensors: list[Tensor], library: Path) ->
 
     with (
         fresh_cache(),
+        one_arena(),
         direct_products() if cpu_has_bfloat16() else nullcontext(),
         torch.no_grad(),
         warnings.catch_warnings(action="ignore", category=FutureWarning),

@@ -22,14 +22,16 @@ from plurality.signalling.settings import GameSettings
 from plurality.signalling.weights import ALIGNMENT, Tensors
 
 
-def stack_width(game: GameSettings, device: str) -> int:
+def stack_width(game: GameSettings, device: str, compiled: bool) -> int:
     """Wide enough to spread the fixed cost of a step, and on a CPU narrow enough to stay in its caches."""
     if device == "cuda":
         return 32 if game.encoder == "compact" else 16
     # An odd batch size would align each place differently, and a result would depend on its companions.
     if game.encoder == "authors" or game.batch_size % ALIGNMENT:
         return 1
-    return 4 if game.distractors == "shared" else 2
+    if not compiled:
+        return 6
+    return 2 if game.distractors == "shared" else 1
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,8 @@ class Runtime:
             device, has_bfloat16 = "cpu", cpu_has_bfloat16()
         bfloat16 = game.precision == "bfloat16" or (game.precision == "auto" and has_bfloat16)
         precision = torch.bfloat16 if bfloat16 else torch.float32
-        return cls(device, precision, can_compile(), stack_width(game, device))
+        compiled = can_compile()
+        return cls(device, precision, compiled, stack_width(game, device, compiled))
 
 
 @dataclass(eq=False)
@@ -137,8 +140,8 @@ class Engine:
             shown, uniform = self._draw(pairings, first // BLOCK)
 
             outcomes = [
-                self.step(*roles[sender], Batch(self._show(shown[batch]), uniform[batch], *rates[batch]))
-                for batch, sender in enumerate(senders)
+                self.step(*roles[sender], Batch(self._show(numbers), *others))
+                for sender, numbers, *others in zip(senders, shown, uniform, *rates.unbind(1), strict=False)
             ]
 
             wins, losses = torch.stack(outcomes, -1)[: len(pairings)].cpu().unbind(1)
