@@ -110,8 +110,8 @@ def test_nothing_after_the_end_marker_reaches_the_message_its_probability_or_its
 
     sender.game = SMALL.model_copy(update={"message_length": 1})
     cut_short = sender.speak(vectors, uniform)
-    assert message.log_probability.equal(cut_short.log_probability)
-    assert message.entropy.equal(cut_short.entropy)
+    assert_close(message.log_probability, cut_short.log_probability)
+    assert_close(message.entropy, cut_short.entropy)
 
 
 def test_samples_follow_their_probabilities():

@@ -4,6 +4,7 @@ By default each of its several hundred buffers and views is a tensor, made and f
 can plan them into one block, and it has plain views that cost nothing. This module joins the two.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -29,6 +30,10 @@ class _Wrapper(CppWrapperCpuArrayRef):
         extent = 1 + sum((size - 1) * step for size, step in zip(shape, stride, strict=True))
         layout = f"{self._constants(shape)}, {self._constants(stride)}, cached_torch_device_type_cpu, 0"
         return f"ArrayRefTensor<{entry}>(MiniArrayRef<{entry}>({start}, {extent}), {layout})", []
+
+    def codegen_reinterpret_view(self, data: Any, size: Sequence[int], *others: Any, **named: Any) -> str:
+        # A view of unchanged size takes a shortcut that only tensors have. No list or tuple equals a deque.
+        return super().codegen_reinterpret_view(data, deque(size), *others, **named)
 
     def _constants(self, values: Sequence[int]) -> str:
         array = self.codegen_shape_tuple(values)

@@ -140,8 +140,8 @@ class Engine:
             shown, uniform = self._draw(pairings, first // BLOCK)
 
             outcomes = [
-                self.step(*roles[sender], Batch(self._show(numbers), *others))
-                for sender, numbers, *others in zip(senders, shown, uniform, *rates.unbind(1), strict=False)
+                self.step(*roles[sender], Batch(self._show(shown[batch]), uniform[batch], *rates[batch]))
+                for batch, sender in enumerate(senders)
             ]
 
             wins, losses = torch.stack(outcomes, -1)[: len(pairings)].cpu().unbind(1)
