@@ -21,6 +21,8 @@ from plurality.signalling.weights import CHANNELS, HIDDEN, Tensors
 END = 0
 NORM_EPSILON = 1e-5
 NORM_MOMENTUM = 0.1
+SMALL_MAP = 15
+"""Up to this side, copying a map's windows out for one product is quicker than a convolution."""
 
 
 def check_pictures(game: GameSettings, pictures: NDArray[np.uint8]) -> None:
@@ -58,6 +60,22 @@ def sample(log_probabilities: Tensor, uniform: Tensor) -> Tensor:
     stack, choices, _ = log_probabilities.shape
     up_to = log_probabilities.new_ones(stack, choices - 1, choices).tril()  # `cumsum` would not be compiled
     return (up_to @ log_probabilities.exp() <= uniform[:, None]).sum(1)
+
+
+def _windows(maps: Tensor) -> Tensor:
+    """The 3×3 windows at stride 2 of maps (A, N, odd side, odd side, channels), along the last axis.
+
+    They are cut from the four grids of every other row and column, whose gradients are quick to add up.
+    """
+    side = maps.shape[2] // 2
+    rows = F.pad(maps, (0, 0, 0, 1, 0, 1)).unflatten(2, (-1, 2)).unbind(3)
+    grids = [own.unflatten(3, (-1, 2)).unbind(4) for own in rows]
+    cuts = [
+        grids[row % 2][column % 2].narrow(2, row // 2, side).narrow(3, column // 2, side)
+        for row in range(3)
+        for column in range(3)
+    ]
+    return torch.cat(cuts, -1)
 
 
 def _once(*tensors: Tensor) -> tuple[Tensor, ...]:
@@ -140,6 +158,9 @@ class Agent:
     def _convolve(self, x: Tensor, weights: Tensor) -> Tensor:
         if self.game.encoder == "compact":
             return x.reshape(len(x), -1, weights.shape[1]) @ weights  # see `arrange`
+        if x.shape[2] <= SMALL_MAP:
+            windows = _windows(x)
+            return (windows.flatten(1, 3) @ weights).view(*windows.shape[:4], -1)
         kernels = weights.unflatten(1, (3, 3, -1)).permute(0, 4, 3, 1, 2)  # (A, out, in, 3, 3)
         x = x.permute(0, 1, 4, 2, 3)  # the channels stay last in memory
         maps = [F.conv2d(own, kernel, stride=2) for own, kernel in zip(x, kernels, strict=True)]
