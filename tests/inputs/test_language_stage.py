@@ -96,20 +96,25 @@ def test_few_pictures_with_any_factors(tmp_path, factors):
         assert data["factors"]["constant"]["accuracy"] == [None, None]
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
-def test_disconnected_communities_understand_only_their_own(tmp_path, seed):
-    pictures = pictures_of(tmp_path, train=1000, held_out=256)
+def success_within_and_across_islands(pictures, seed, folder):
     islands = Topology(family="stochastic-block", blocks=(3, 3), bridges=0)
     recipe = graph_recipe(islands, "uniform", GraphSettings(pairings=24), seed)
     society = stored(run_stage(graph, recipe), None)
     population = {"game": GameSettings(), "agents": 6, "seed": seed}
     training = TrainingRecipe(**population, games_per_pairing=6400)
-    weights = stored(run_stage(train, training, {"render": pictures, "graph": society}), tmp_path / "weights")
+    weights = stored(run_stage(train, training, {"render": pictures, "graph": society}), folder / "weights")
     found = run_stage(language, PopulationRecipe(**population), {"render": pictures, "train": weights}).data
 
     success, community = np.array(found["success"]), np.array(society.data["communities"])
     same = community[:, None] == community
-    within, across = success[same & ~np.eye(6, dtype=bool)].mean(), success[~same].mean()
-    assert within > across + 0.1
-    assert across == pytest.approx(0.25, abs=0.1)
+    return success[same & ~np.eye(6, dtype=bool)].mean(), success[~same].mean()
+
+
+@pytest.mark.slow
+def test_disconnected_communities_understand_only_their_own(tmp_path):
+    pictures = pictures_of(tmp_path, train=1000, held_out=256)
+    outcomes = [success_within_and_across_islands(pictures, seed, tmp_path) for seed in range(10)]
+    within, across = np.transpose(outcomes)
+    assert (within > across + 0.1).all()
+    # Two languages of a few messages can agree or clash by accident, so only the mean is at chance.
+    assert across.mean() == pytest.approx(0.25, abs=0.05)
