@@ -19,7 +19,7 @@ from plurality.signalling.training import Run, advance, train_population
 
 SEEDS = range(10)
 PAIRS = [(0, 1), (2, 3), (4, 5), (6, 7), (8, 9), (10, 11)]
-"""Unconnected, so each is a replicate of its own. They fill one stack, which costs no more than one pair."""
+"""Unconnected, so each is a replicate of its own."""
 CURVE_BATCHES = 800
 CONTRASTIVE_BATCHES = 10_000
 CONTRASTIVE_TARGET = 0.95
