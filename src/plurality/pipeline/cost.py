@@ -13,8 +13,8 @@ from plurality.pipeline.store import Store
 REFERENCE_SPEEDS = {
     "render": 3e-7,  # a pixel
     "graph": 1e-3,  # an agent
-    "game/compact/shared": 2.5e-5,  # a game
-    "game/compact": 5e-5,
+    "game/compact/shared": 2e-5,  # a game
+    "game/compact": 3.5e-5,
     "game/authors/shared": 3e-4,
     "game/authors": 7e-4,
     "language": 3e-5,  # a picture that an agent describes
