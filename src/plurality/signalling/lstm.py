@@ -12,6 +12,7 @@ History = list[tuple[Tensor, Tensor]]
 
 
 def one_hot(indices: Tensor, count: int) -> Tensor:
+    # Compared as floats, of which twice as many fit a vector register as of 64-bit integers.
     return indices.float()[..., None] == torch.arange(count, dtype=torch.float32, device=indices.device)
 
 

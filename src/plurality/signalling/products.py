@@ -2,7 +2,7 @@
 
 Through `torch.bmm`, each product spends 15 to 30 µs on finding its kernel, which is more than most of ours
 need for their arithmetic. Inductor has a template that calls oneDNN's kernel directly, but offers it
-only for float16 on AMX. This module uses it for every product. It changes no formula of the game.
+only for float16 on AMX. This module uses it for most products. It changes no formula of the game.
 """
 
 from collections.abc import Iterator
