@@ -112,6 +112,17 @@ def test_sampling_shifts_are_total_variations():
     assert shifts["From betweenness"][0] == shifts["From degree"][1] == pytest.approx(0.3)
 
 
+def test_the_partners_of_the_least_and_most_central_agents_are_reported():
+    study = simulated.study(seeds=1, topologies=[BA], centralities=["degree"], controls=[], pairings=6)
+    pairs = [[15, 3], [3, 4], [4, 15], [3, 1], [1, 15], [15, 3]]
+    study = simulated.edited(study, "graph", lambda *_: {"centrality": list(range(16))})
+    study = simulated.edited(study, "train", lambda *_: {"pairs": pairs})
+    # Agent 1 meets partners with 2 and 2 pairings behind them; agent 15's first two have 0 and 1.
+    (sentence,) = checks.partner_sentence(Design(study))
+    assert "already played 2.0 pairings on average, and its most central agent 0.5." in sentence
+    assert checks.partner_sentence(Design(simulated.study(seeds=1, topologies=["star"]))) == []
+
+
 @pytest.mark.parametrize(
     ("on_gpu", "expected"),
     [

@@ -24,7 +24,7 @@ def checks(design: Design) -> list[Section]:
         "Edges and exposure, as means over populations": exposure(design),
         "Overall reward of pairs that had met in training, and of pairs that had not": _by_meeting(design),
     }
-    paragraphs = [*_meeting_sentence(design), hardware(design)]
+    paragraphs = [*_meeting_sentence(design), *partner_sentence(design), hardware(design)]
     if not shifts.empty:
         tables["Total variation between the chances of being drawn"] = shifts.map(
             lambda cell: cell if isinstance(cell, str) else "" if math.isnan(cell) else f"{cell:.1%}"
@@ -137,6 +137,24 @@ def _pooled_reward(design: Design, arms: Sequence[Arm], had_met: bool) -> Floats
 
 def _reward(had_met: bool, population: Population) -> float:
     return float(mean_of_known(population.evaluation.overall[population.had_met == had_met]))
+
+
+def partner_sentence(design: Design) -> list[str]:
+    populations = populations_of(design.paper["BA"])
+    if not populations:
+        return []
+    least, most = np.mean([_practice_met(each) for each in populations], axis=0)
+    return [
+        "Over the pairings on which they are compared, BA's least central agent meets partners that have "
+        f"already played {least:.1f} pairings on average, and its most central agent {most:.1f}. A "
+        "difference between the two may come from their partners rather than from their centrality."
+    ]
+
+
+def _practice_met(population: Population) -> Floats:
+    """By the least and by the most central agent, over as many pairings as both have."""
+    least, _, most = map(population.partners_practice, population.ranked_agents())
+    return np.asarray(np.mean(list(zip(least, most, strict=False)), axis=0))
 
 
 def platforms(design: Design) -> dict[int, set[str]]:

@@ -71,15 +71,24 @@ class Population:
         # Rounding keeps the last bits of an iterative centrality from breaking a true tie.
         return [int(agent) for agent in np.argsort(np.round(self.graph["centrality"], 12), kind="stable")]
 
-    def ranked_careers(self) -> tuple[Curves, Curves, Curves]:
-        """The pairings of the least, the median and the most central of the agents that played."""
-        assert self.training
+    def ranked_agents(self) -> tuple[int, int, int]:
+        """The least, the median and the most central of the agents that played."""
         played = [agent for agent in self.ranking if self.meetings[agent].any()]
-        least, median, most = (
-            self.training.only((self.training.pairs == agent).any(axis=1))
-            for agent in (played[0], played[len(played) // 2], played[-1])
-        )
-        return least, median, most
+        return played[0], played[len(played) // 2], played[-1]
+
+    def ranked_careers(self) -> list[Curves]:
+        """The pairings of each of `ranked_agents`."""
+        assert self.training
+        pairs = self.training.pairs
+        return [self.training.only((pairs == agent).any(axis=1)) for agent in self.ranked_agents()]
+
+    def partners_practice(self, agent: int) -> list[int]:
+        """For each of the agent's pairings in turn, how many its partner had played before."""
+        assert self.training
+        pairs = self.training.pairs
+        return [
+            int((pairs[:turn] == pairs[turn, 1 - side]).sum()) for turn, side in np.argwhere(pairs == agent)
+        ]
 
     def measure(self, name: str) -> Floats:
         """One of `LANGUAGE_MEASURES` for each agent. NaN where it is undefined."""
