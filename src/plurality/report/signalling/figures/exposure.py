@@ -4,7 +4,7 @@ import numpy as np
 
 from plurality.report.parts import Plate
 from plurality.report.signalling.design import Design, grouped, populations_of
-from plurality.report.signalling.figures.shared import chance_line, facets, legend
+from plurality.report.signalling.figures.shared import facets, legend
 from plurality.report.signalling.population import Population
 from plurality.report.signalling.statistics import Floats
 
@@ -24,8 +24,6 @@ def reward_by_exposure(design: Design) -> Plate:
                 games[chosen], rewards[chosen], ".", color=colour, alpha=0.3, ms=4, mew=0, rasterized=True
             )
             panel.plot(*_binned(games[chosen], rewards[chosen]), "o-", color=colour, markersize=3, zorder=3)
-    for panel in axes:
-        chance_line(panel, design.main[0].settings["candidates"])
     legend(figure, {topology: {"color": design.colours[topology]} for topology in groups})
     caption = (
         "Each evaluation pair's reward against the games that its two agents had played in training. "
